@@ -1,0 +1,1 @@
+"""Crawl and audit a site."""

@@ -1,0 +1,1 @@
+"""Verify a delivered list of backlinks."""

@@ -1,0 +1,43 @@
+"""Every error that Linkproof raises on purpose, and the exit code of each."""
+
+from enum import IntEnum
+
+
+class Exit(IntEnum):
+    OK = 0
+    CANCELLED = 1
+    BAD_INPUT = 2
+    CANNOT_WRITE = 3
+    CANNOT_CRAWL = 4
+    GATE = 5
+    REFUSED = 6
+
+
+class LinkproofError(Exception):
+    """Its message is one translated line that names the cause and, where there is one, the next step."""
+
+    exit_code: Exit
+
+
+class CancelledError(LinkproofError):
+    """The user stopped the work."""
+
+    exit_code = Exit.CANCELLED
+
+
+class InputError(LinkproofError):
+    """An argument, a setting or an input file cannot be used."""
+
+    exit_code = Exit.BAD_INPUT
+
+
+class OutputError(LinkproofError):
+    """A file or the database cannot be written."""
+
+    exit_code = Exit.CANNOT_WRITE
+
+
+class RefusedError(LinkproofError):
+    """The work cannot start now: another run is active, or the feature is switched off."""
+
+    exit_code = Exit.REFUSED

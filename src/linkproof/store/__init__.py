@@ -1,0 +1,1 @@
+"""Sites, runs, issues and settings, in SQLite or PostgreSQL."""
