@@ -1,0 +1,122 @@
+"""Names to addresses, and which addresses count as public.
+
+We resolve names ourselves. A few hanging lookups starve libcurl's resolver, it cannot tell a name that does not exist
+from a resolver that is down, and the guard must see every address before anything connects to it.
+"""
+
+import ipaddress
+import queue
+import socket
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from linkproof import urls
+from linkproof.net.future import Future
+
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+_KEEP_SECONDS = 300
+
+
+@lru_cache(maxsize=4096)
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address)
+    if isinstance(ip, ipaddress.IPv6Address):
+        # These forms carry an IPv4 address, and reach it.
+        carried = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour
+        if carried:
+            return is_public(str(carried))
+        if ip.is_site_local or ip.is_reserved:
+            return False
+    return ip.is_global and not ip.is_multicast
+
+
+def is_localhost(name: str) -> bool:
+    return name.removesuffix(".").rpartition(".")[2] == "localhost"
+
+
+def system_lookup(name: str) -> list[str]:
+    if is_localhost(name):  # as in a browser, whatever the resolver thinks of it
+        return ["127.0.0.1", "::1"]
+    found = socket.getaddrinfo(name.encode(), None, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+@dataclass(frozen=True)
+class Network:
+    """The outside world as the client sees it. Tests put a small one on loopback in its place."""
+
+    lookup: Callable[[str], list[str]] = system_lookup
+    is_public: Callable[[str], bool] = is_public
+    #: The port to connect to in place of a URL's own.
+    ports: Mapping[int, int] = field(default_factory=dict)
+
+    @staticmethod
+    def system() -> "Network":
+        return Network()
+
+
+class Lookup(NamedTuple):
+    addresses: list[str]
+    no_such_host: bool = False
+    detail: str = ""
+
+
+class Resolver:
+    """Looks names up in daemon threads, as many as are needed, so that one that hangs delays nothing else."""
+
+    def __init__(self, lookup: Callable[[str], list[str]]) -> None:
+        self._lookup = lookup
+        self._known: dict[str, tuple[float, Future[Lookup]]] = {}
+        self._asked: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._answered: queue.SimpleQueue[tuple[str, Lookup]] = queue.SimpleQueue()
+        self._threads = self._busy = 0
+        #: Readable when `deliver` has something to do.
+        self.bell, self._ring = socket.socketpair()
+        self.bell.setblocking(False)
+        self._ring.setblocking(False)
+
+    def resolve(self, name: str) -> Future[Lookup]:
+        expires, found = self._known.get(name, (0.0, None))
+        if found and (not found.done or expires > time.monotonic()):
+            return found
+        found = Future()
+        if urls.is_address(name):
+            found.settle(Lookup([name.strip("[]")]))
+            return found
+        self._known[name] = (time.monotonic() + _KEEP_SECONDS, found)
+        self._busy += 1
+        if self._busy > self._threads:
+            self._threads += 1
+            threading.Thread(target=self._work, daemon=True).start()
+        self._asked.put(name)
+        return found
+
+    def deliver(self) -> None:
+        """Settle the lookups that have ended, in the caller's thread."""
+        while not self._answered.empty():
+            name, answer = self._answered.get()
+            self._busy -= 1
+            # A failure is forgotten, so that the retry asks again.
+            _, found = self._known[name] if answer.addresses else self._known.pop(name)
+            found.settle(answer)
+
+    def close(self) -> None:
+        for _ in range(self._threads):
+            self._asked.put(None)
+        self.bell.close()
+        self._ring.close()
+
+    def _work(self) -> None:
+        while (name := self._asked.get()) is not None:
+            try:
+                answer = Lookup(self._lookup(name))
+            except OSError as error:
+                answer = Lookup([], error.errno == socket.EAI_NONAME, error.strerror or "")
+            self._answered.put((name, answer))
+            with suppress(OSError):  # closed, or rung enough already
+                self._ring.send(b"!")

@@ -1,0 +1,115 @@
+"""What is asked of the client, and what it answers."""
+
+import re
+from collections.abc import Callable
+from enum import Enum, StrEnum, auto
+
+from msgspec import Struct
+
+MAX_HTML = 20_000_000
+MAX_REDIRECTS = 10
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
+HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s;"',]+)""", re.IGNORECASE)
+_LOOKS_LIKE_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!|[a-z][a-z0-9]*[\s>])", re.IGNORECASE)
+
+
+class Failure(StrEnum):
+    """Why a request has no whole answer. None of these says that the page is gone."""
+
+    TIMEOUT = "timeout"
+    DNS_ERROR = "dns_error"
+    TLS_ERROR = "tls_error"
+    CONNECTION_ERROR = "connection_error"
+    REDIRECT_LOOP = "redirect_loop"
+    TOO_MANY_REDIRECTS = "too_many_redirects"
+    BAD_REDIRECT = "bad_redirect"
+    TRUNCATED = "truncated"
+    TOO_LARGE = "too_large"
+    PRIVATE_ADDRESS = "private_address"
+    RATE_LIMITED = "rate_limited"  # never sent, because the host asked us to stay away
+
+
+class Read(Enum):
+    """Which bodies are downloaded."""
+
+    HTML = auto()  # a 2xx answer that is HTML or has no type
+    SUCCESS = auto()  # any 2xx answer
+    ALL = auto()  # any final answer, errors included
+    NOTHING = auto()
+
+
+class Request(Struct, frozen=True):
+    url: str
+    read: Read = Read.HTML
+    #: The first host may be private: it is the user's own input, or a private page led here (`Response.private`).
+    private_ok: bool = False
+    #: Seconds for the whole chain of redirects; a retry gets them anew. None is the client's own.
+    timeout: float | None = None
+    #: The longest pause, in seconds, that is worth waiting out when the host pushes back.
+    patience: float = 120.0
+    max_bytes: int = MAX_HTML
+    accept: str | None = None
+    #: Asked before each hop. On False the redirect itself is the answer, with `location` set.
+    follow: Callable[[str], bool] | None = None
+    #: Report when the certificate expires. This costs a connection of its own.
+    certificate: bool = False
+
+
+class Hop(Struct, frozen=True, array_like=True):
+    """A URL that redirected."""
+
+    url: str
+    status: int
+
+
+class Response(Struct, frozen=True):
+    """The end of a chain of redirects. With a `failure`, the status, headers and body are whatever had arrived."""
+
+    url: str
+    status: int | None = None
+    failure: Failure | None = None
+    #: The library's own English words for the failure.
+    detail: str = ""
+    hops: tuple[Hop, ...] = ()
+    #: Where a redirect that was not followed leads.
+    location: str | None = None
+    #: Lower-case names; a repeated header's values are joined with a line feed.
+    headers: dict[str, str] = {}
+    body: bytes = b""
+    #: Seconds from sending the last request to its first byte.
+    first_byte: float = 0.0
+    #: Links found in this answer may reach private addresses: pass it as `Request.private_ok`.
+    private: bool = False
+    #: The resolver said that the name does not exist, as opposed to not answering.
+    no_such_host: bool = False
+    #: The certificate was refused, as opposed to the handshake failing.
+    bad_certificate: bool = False
+    #: When the certificate became valid and when it expires, as Unix times.
+    certificate: tuple[float, float] | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.status is not None and 200 <= self.status < 300
+
+    @property
+    def media_type(self) -> str:
+        return media_type(self.headers)
+
+    @property
+    def charset(self) -> str | None:
+        labels = _CHARSET.findall(self.headers.get("content-type", ""))
+        return labels[-1] if labels else None
+
+    @property
+    def is_html(self) -> bool:
+        kind = self.media_type
+        return kind in HTML_TYPES if kind else bool(_LOOKS_LIKE_HTML.match(self.body))
+
+    def header_values(self, name: str) -> list[str]:
+        return self.headers[name].split("\n") if name in self.headers else []
+
+
+def media_type(headers: dict[str, str]) -> str:
+    return headers.get("content-type", "").rpartition("\n")[2].partition(";")[0].partition(",")[0].strip().lower()

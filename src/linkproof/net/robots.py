@@ -1,0 +1,61 @@
+"""robots.txt, read as Google reads it."""
+
+import re
+
+from protego import Protego
+from protego._utils import _quote_path
+
+from linkproof.net.messages import Failure, Read, Request, Response
+
+GOOGLEBOT = "googlebot"
+MAX_BYTES = 500 * 1024
+
+_BOM = re.compile(rb"\A\xef(?:\xbb\xbf?)?")  # a BOM that was cut short counts too
+_AFTER_TOKEN = re.compile(r"[^a-z_-].*", re.DOTALL)
+
+
+def product_token(user_agent: str) -> str:
+    """The name by which robots.txt knows a user agent: `Linkproof/1.0` is `linkproof`."""
+    return _AFTER_TOKEN.sub("", user_agent.strip().lower())
+
+
+class Robots:
+    """The rules of one origin. With no text, everything is allowed."""
+
+    def __init__(self, body: bytes = b"") -> None:
+        if len(body) > MAX_BYTES:  # half a rule would block more than the whole one
+            body = body[:MAX_BYTES].rpartition(b"\n")[0]
+        self.text = _BOM.sub(b"", body).decode(errors="replace")
+        self._rules = Protego.parse(self.text)
+        self._agents: dict[str, str] = {}
+
+    @staticmethod
+    def request(origin: str, *, private_ok: bool) -> Request:
+        return Request(f"{origin}/robots.txt", Read.SUCCESS, private_ok, max_bytes=MAX_BYTES, accept="text/plain,*/*")
+
+    @classmethod
+    def of(cls, response: Response) -> "Robots":
+        """A file that could not be read blocks nothing."""
+        return cls(response.body if response.ok and response.failure in (None, Failure.TOO_LARGE) else b"")
+
+    @property
+    def sitemaps(self) -> list[str]:
+        return list(self._rules.sitemaps)
+
+    def allows(self, url: str, token: str) -> bool:
+        return self._rules.can_fetch(url, self._group(token))
+
+    def blocking_rule(self, url: str, token: str) -> str | None:
+        """The pattern of the Disallow line that keeps this agent from the URL."""
+        if self.allows(url, token):
+            return None
+        group, path = self._rules._get_matching_rule_set(self._group(token)), _quote_path(url)
+        assert group
+        return next(rule.value._pattern for rule in group._rules if rule.value.match(path))
+
+    def _group(self, token: str) -> str:
+        # Protego matches by prefix, and would apply "User-agent: google" to Googlebot.
+        if token not in self._agents:
+            named = (name for name in self._rules._user_agents if token and product_token(name) == token)
+            self._agents[token] = min(named, key=len, default="*")
+        return self._agents[token]

@@ -1,0 +1,267 @@
+"""One chain of redirects on one libcurl handle. Every libcurl option and error code is in this file."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import pycurl
+
+from linkproof import urls
+from linkproof.errors import InputError
+from linkproof.i18n import _
+from linkproof.net.addresses import Network
+from linkproof.net.future import Future
+from linkproof.net.messages import HTML_TYPES, REDIRECTS, Failure, Hop, Read, Request, Response, media_type
+
+ACCEPT_PAGE = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+CONNECT_SECONDS = 10.0
+
+# A body this small came in the same packets as the headers. Refusing it would only cost the connection.
+_SMALL_BODY = 4096
+_CODINGS = ("gzip", "deflate", "br")
+_TLS_ERRORS = {
+    pycurl.E_SSL_CONNECT_ERROR,
+    pycurl.E_PEER_FAILED_VERIFICATION,
+    pycurl.E_SSL_CIPHER,
+    pycurl.E_SSL_CACERT_BADFILE,
+}
+
+
+def template(user_agent: str) -> pycurl.Curl:
+    """The handle that each transfer copies. Cookies outlive `reset()`, so handles are never reused."""
+    curl = pycurl.Curl()
+    curl.setopt(pycurl.PROTOCOLS, pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS)
+    curl.setopt(pycurl.USERAGENT, user_agent.encode())
+    curl.setopt(pycurl.ACCEPT_ENCODING, ", ".join(_CODINGS))
+    curl.setopt(pycurl.NOSIGNAL, 1)
+    curl.setopt(pycurl.PATH_AS_IS, 1)
+    curl.setopt(pycurl.NOPROXY, "")  # the client chooses the proxy, because the guard must know of it
+    curl.setopt(pycurl.DNS_CACHE_TIMEOUT, 10)  # libcurl walks this whole cache after each request
+    curl.setopt(pycurl.CAINFO, os.fsencode(_trusted_certificates()))
+    curl.unsetopt(pycurl.CAPATH)  # with a folder, libcurl reads the file again for each connection
+    return curl
+
+
+def _trusted_certificates() -> str:
+    if not (file := os.environ.get("SSL_CERT_FILE")):
+        import certifi
+
+        return certifi.where()
+    if not Path(file).is_file():
+        raise InputError(_("SSL_CERT_FILE names {path}, which is not a file.").format(path=file))
+    return file
+
+
+class Transfer:
+    """A request on its way: the current hop, what it has received, and what is left of its tries and its time."""
+
+    def __init__(self, request: Request, timeout: float) -> None:
+        self.request = request
+        self.result: Future[Response] = Future()
+        self.url = urls.defrag(request.url)
+        self.hops: list[Hop] = []
+        self.private_ok = request.private_ok
+        self.timeout = self.time_left = timeout
+        self.started = 0.0
+        self.retried = False
+        self.refusals = 0
+        self.curl: pycurl.Curl | None = None
+        self._decode = True
+        self._cookies_at: dict[str, list[frozenset[bytes]]] = {}
+        self._address: str | None = None
+        self.clear()
+
+    def clear(self) -> None:
+        self.status: int | None = None
+        self.headers: dict[str, str] = {}
+        self._lines: list[bytes] = []
+        self._chunks: list[bytes] = []
+        self._size = 0
+        self._wanted, self._connected = True, False
+        self._stopped: Failure | None = None
+
+    def prepare(
+        self, model: pycurl.Curl, network: Network, addresses: list[str], proxy: str, headers: Sequence[str]
+    ) -> pycurl.Curl:
+        """Point the handle at the current hop. `addresses` have passed the guard."""
+        if (curl := self.curl) is None:
+            curl = self.curl = model.duphandle()
+            curl.setopt(pycurl.COOKIEFILE, "")
+            curl.setopt(pycurl.HEADERFUNCTION, self._on_header)
+            curl.setopt(pycurl.WRITEFUNCTION, self._on_body)
+            if self.request.certificate:
+                curl.setopt(pycurl.OPT_CERTINFO, 1)
+                curl.setopt(pycurl.FRESH_CONNECT, 1)
+        seconds = max(self.time_left - (time.monotonic() - self.started), 0.001)
+        curl.setopt(pycurl.URL, self.url)
+        curl.setopt(pycurl.TIMEOUT_MS, int(seconds * 1000))
+        curl.setopt(pycurl.CONNECTTIMEOUT_MS, int(min(seconds, CONNECT_SECONDS) * 1000))
+        curl.setopt(pycurl.HTTP_CONTENT_DECODING, self._decode)
+        curl.setopt(pycurl.PROXY, proxy)
+        if not any(line[:7].lower() == "accept:" for line in headers):
+            headers = [f"Accept: {self.request.accept or ACCEPT_PAGE}", *headers]
+        curl.setopt(pycurl.HTTPHEADER, [line.encode() for line in headers])
+        self._address = addresses[0] if proxy and addresses else None
+        curl.setopt(pycurl.PREREQFUNCTION, partial(self._on_connected, None if proxy else network.is_public))
+        if proxy:
+            return curl
+        name, port = urls.host(self.url), urls.port(self.url)
+        if network.ports:
+            port = network.ports.get(port, port)
+            curl.setopt(pycurl.CONNECT_TO, [f":::{port}"])
+        if not urls.is_address(name):
+            listed = ",".join(f"[{address}]" if ":" in address else address for address in addresses)
+            curl.setopt(pycurl.RESOLVE, [f"+{name}:{port}:{listed}"])
+        return curl
+
+    def failure(self, code: int) -> Failure | None:
+        """What libcurl's result means for this hop."""
+        if not code or not self._wanted:
+            return None
+        if self._stopped:
+            return self._stopped
+        if code == pycurl.E_OPERATION_TIMEDOUT:
+            return Failure.TIMEOUT
+        if code in _TLS_ERRORS:
+            return Failure.TLS_ERROR
+        return Failure.CONNECTION_ERROR if self.status is None else Failure.TRUNCATED
+
+    def drop_false_coding(self, code: int) -> bool:
+        """Browsers ignore a header such as `Content-Encoding: UTF-8`. True if the hop should be asked for again."""
+        coding = self.headers.get("content-encoding", "").lower()
+        false = code == pycurl.E_BAD_CONTENT_ENCODING and not any(known in coding for known in (*_CODINGS, "zstd"))
+        if again := false and self._decode and self._wanted:
+            self._decode = False
+        return again
+
+    def location(self) -> str | None:
+        """Where this redirect leads, if that is an http(s) URL."""
+        assert self.curl
+        if not self.headers.get("location"):
+            return None
+        target = self.curl.getinfo_raw(pycurl.REDIRECT_URL)
+        url = urls.resolve(self.url, target.decode(errors="replace")) if target else None
+        return urls.defrag(url) if url and urls.is_http(url) else None
+
+    def would_loop(self, target: str) -> bool:
+        """A URL that comes back is a loop only if it comes back with cookies that it has already seen."""
+        assert self.curl
+        # An expiry time that moves on is no new cookie.
+        fields = (line.split(b"\t") for line in self.curl.getinfo_raw(pycurl.INFO_COOKIELIST))
+        cookies = frozenset(b"\t".join(field[:4] + field[5:]) for field in fields)
+        if not self._cookies_at:
+            self._cookies_at[self.url] = [frozenset()]
+        seen = self._cookies_at.setdefault(target, [])
+        seen.append(cookies)
+        return seen.count(cookies) > 1
+
+    def move_to(self, target: str, network: Network) -> None:
+        assert self.status
+        self.hops.append(Hop(self.url, self.status))
+        self.private_ok = self.is_private(network)
+        self.url, self._decode = target, True
+
+    def is_private(self, network: Network) -> bool:
+        return self.private_ok and self._address is not None and not network.is_public(self._address)
+
+    def first_byte(self) -> float:
+        if self.curl is None or self.status is None:
+            return 0.0
+        sent: float = self.curl.getinfo(pycurl.PRETRANSFER_TIME)
+        return max(self.curl.getinfo(pycurl.STARTTRANSFER_TIME) - sent, 0.0)
+
+    def downloaded(self) -> int:
+        return int(self.curl.getinfo(pycurl.SIZE_DOWNLOAD_T)) if self.curl else 0
+
+    def finish(
+        self,
+        network: Network,
+        failure: Failure | None,
+        detail: str = "",
+        *,
+        code: int = 0,
+        location: str | None = None,
+        no_such_host: bool = False,
+    ) -> Response:
+        response = Response(
+            self.url,
+            self.status,
+            failure,
+            detail if failure else "",
+            tuple(self.hops),
+            location,
+            self.headers,
+            b"".join(self._chunks),
+            self.first_byte(),
+            self.is_private(network),
+            no_such_host,
+            code == pycurl.E_PEER_FAILED_VERIFICATION,
+            self._certificate() if self.request.certificate else None,
+        )
+        if self.curl:
+            self.curl.close()  # its callbacks refer to us: without this, bodies wait for the cycle collector
+            self.curl = None
+        return response
+
+    def _certificate(self) -> tuple[float, float] | None:
+        from ssl import cert_time_to_seconds
+
+        chain = self.curl.getinfo_raw(pycurl.INFO_CERTINFO) if self.curl else None
+        if not chain:
+            return None
+        leaf = dict(chain[0])
+        return cert_time_to_seconds(leaf[b"Start date"].decode()), cert_time_to_seconds(leaf[b"Expire date"].decode())
+
+    def _on_connected(self, is_public: Callable[[str], bool] | None, address: str, *_local: object) -> int:
+        self._connected = True
+        if is_public is None:  # the address is the proxy's
+            return pycurl.PREREQFUNC_OK
+        # The last word on the address: a pooled connection may have been opened for a request that was trusted.
+        self._address = address
+        if self.private_ok or is_public(address):
+            return pycurl.PREREQFUNC_OK
+        self._stopped = Failure.PRIVATE_ADDRESS
+        return pycurl.PREREQFUNC_ABORT
+
+    def _on_header(self, line: bytes) -> int | None:
+        if line != b"\r\n" and line != b"\n":
+            self._lines.append(line)
+            return None
+        lines, self._lines = self._lines, []
+        if self.status is not None or not lines or not self._connected:  # trailers, or a proxy's answer to CONNECT
+            return None
+        status = int(lines[0].split()[1][:3])
+        if status < 200:
+            return None
+        self.status, headers = status, self.headers
+        for text in b"".join(lines[1:]).decode(errors="replace").split("\n"):
+            name, colon, value = text.partition(":")
+            if colon:
+                name, value = name.strip().lower(), value.strip()
+                headers[name] = f"{headers[name]}\n{value}" if name in headers else value
+        self._wanted = self._wants(status)
+        if self._wanted:
+            return None
+        # Refuse here: the body's callback never fires for a body that stalls.
+        length = headers.get("content-length", "")
+        return None if length.isdecimal() and len(length) < 9 and int(length) <= _SMALL_BODY else -1
+
+    def _wants(self, status: int) -> bool:
+        read = self.request.read
+        if read is Read.NOTHING or status in REDIRECTS:
+            return False
+        if read is Read.HTML:
+            kind = media_type(self.headers)
+            return status < 300 and (not kind or kind in HTML_TYPES)
+        return status < 300 or read is Read.ALL
+
+    def _on_body(self, chunk: bytes) -> int | None:
+        self._size += len(chunk)
+        if self._wanted:
+            self._chunks.append(chunk)
+        if self._size <= self.request.max_bytes:
+            return None
+        self._stopped = Failure.TOO_LARGE
+        return -1

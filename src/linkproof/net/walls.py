@@ -1,0 +1,25 @@
+"""Bot walls. They are recognised so that their pages are never judged; none is ever worked around."""
+
+import re
+
+from linkproof.net.messages import Response
+
+_TINY = 32_000
+_MARKERS = re.compile(rb"_Incapsula_Resource|_cf_chl_opt|captcha-delivery\.com|anubis_challenge")
+_HEADERS = ("x-amzn-waf-action", "sg-captcha", "x-vercel-mitigated")
+_NOT_TEXT = re.compile(rb"<(script|style)\b.*?(?:</\1|\Z)|<[^<>]*>|\s+", re.DOTALL | re.IGNORECASE)
+
+
+def challenge_header(response: Response) -> str | None:
+    """The header line that announces a challenge, at any status. A CDN's ordinary headers prove nothing."""
+    headers = response.headers
+    if "challenge" in headers.get("cf-mitigated", "").lower():
+        return "cf-mitigated: challenge"
+    return next((f"{name}: {headers[name]}" for name in _HEADERS if name in headers), None)
+
+
+def wall_marker(response: Response) -> str | None:
+    """The marker of a wall in a page that has next to no text. Real pages behind a wall's vendor carry them too."""
+    if len(response.body) > _TINY or not (marker := _MARKERS.search(response.body)):
+        return None
+    return marker[0].decode() if len(_NOT_TEXT.sub(b"", response.body)) < 600 else None

@@ -1,0 +1,79 @@
+import json
+import os
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from linkproof import cli, i18n
+from linkproof.net import Network
+from support.needs import program
+from support.web import Web
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
+settings.load_profile("seeded")
+
+
+def _no_lookup(name):
+    raise AssertionError(f"looked up {name} without the `web` fixture")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Each test has its own folder and data, speaks English, and cannot reach the real network."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LINKPROOF_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy") or name == "LINKPROOF_DATABASE_URL":
+            monkeypatch.delenv(name)
+    monkeypatch.setattr(Network, "system", lambda: Network(_no_lookup))
+    i18n.set_language("en")
+
+
+@pytest.fixture
+def web(tmp_path_factory, monkeypatch):
+    web = Web()
+    authority = tmp_path_factory.mktemp("tls") / "authority.pem"
+    authority.write_bytes(web.authority_pem)
+    monkeypatch.setenv("SSL_CERT_FILE", str(authority))
+    monkeypatch.setattr(Network, "system", lambda: web.network)
+    yield web
+    web.close()
+
+
+@dataclass
+class Outcome:
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def linkproof(capsys):
+    """Runs a command in this process, so that it sees the `web` fixture, and checks its exit code."""
+
+    def run(*arguments, code=0):
+        capsys.readouterr()
+        actual = cli.invoke(cli.linkproof, "linkproof", [str(argument) for argument in arguments])
+        outcome = Outcome(*capsys.readouterr())
+        assert actual == code, outcome
+        return outcome
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        flags = [
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--host-resolver-rules=MAP * ~NOTFOUND",
+        ]
+        yield playwright.chromium.launch(executable_path=program("chromium"), args=flags)
