@@ -1,0 +1,122 @@
+"""One parse of one page, and its URLs as a browser resolves them."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import quote
+
+import turbohtml
+from turbohtml import Element, Node
+
+from linkproof import urls
+from linkproof.net import Response
+from linkproof.page.text import collapse
+
+#: An href's URL without its fragment, and the fragment. None if a browser would refuse it.
+Target = tuple[str, str] | None
+
+_UNSEEN = frozenset({"script", "style", "noscript", "template", "title", "desc", "iframe", "noembed", "noframes"})
+_INLINE = frozenset(
+    {"a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "img", "ins"}
+    | {"kbd", "label", "mark", "nobr", "q", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time"}
+    | {"tt", "u", "var", "wbr"}
+)
+_STANDS_ALONE = re.compile(r"/|https?://", re.IGNORECASE)
+_MEMO_SIZE = 60_000
+
+# Most hrefs repeat across a site. Those that start at the root are kept by origin, the others by folder.
+_memo: dict[str, dict[str, Target]] = {}
+_memo_size = 0
+
+
+class Document:
+    """The tree that a browser with scripts switched on builds, before any script runs, less its templates."""
+
+    def __init__(self, response: Response) -> None:
+        self.response = response
+        self.url = response.url
+        try:
+            tree = turbohtml.parse(response.body, encoding=response.charset, detect_encoding=True, scripting=True)
+        except LookupError:  # a label that browsers do not know counts as none
+            tree = turbohtml.parse(response.body, detect_encoding=True, scripting=True)
+        self.tree = tree.remove("template")
+        self.encoding = (tree.encoding or "utf-8").lower()
+        element = tree.select_one("base[href]")
+        base = urls.resolve(self.url, element.attr("href") or "") if element else None
+        self.base = urls.defrag(base if base and urls.is_http(base) else self.url)
+
+    def resolve(self, href: str) -> str | None:
+        """The absolute URL of any scheme, with its fragment."""
+        if "?" in href and not href.isascii() and not self.encoding.startswith("utf"):
+            href = _encode_query(href, self.encoding)
+        return urls.resolve(self.base, href)
+
+    def resolve_all(self, hrefs: list[str]) -> list[Target]:
+        """`resolve` for many hrefs, memoised across pages."""
+        global _memo_size
+        if _memo_size > _MEMO_SIZE:
+            _memo.clear()
+            _memo_size = 0
+        at_root = _memo.setdefault(f"{self.base[: self.base.index('/', 8)]} {self.encoding}", {})
+        targets = list(map(at_root.get, hrefs))
+        if None not in targets:
+            return targets
+        nearby = _memo.setdefault(f"{self.base.partition('?')[0].rpartition('/')[0]}/ {self.encoding}", {})
+        _memo_size += 1
+        for index in [index for index, target in enumerate(targets) if target is None]:
+            href = hrefs[index]
+            if (target := nearby.get(href)) is None and (url := self.resolve(href)) is not None:
+                page, _, fragment = url.partition("#")
+                target = (page, fragment)
+                if _STANDS_ALONE.match(href):
+                    at_root[href] = target
+                    _memo_size += 1
+                elif href[:1] > " " and href[0] not in "#?" and ":" not in href:  # the others depend on the page
+                    nearby[href] = target
+                    _memo_size += 1
+            targets[index] = target
+        return targets
+
+    def noscripts(self, holding: str) -> Iterator[tuple[Element, Element]]:
+        """Each `<noscript>` whose source holds this lower-case text, with its content parsed."""
+        for element in self.tree.iter_elements("noscript"):
+            if holding in (source := element.text).lower():
+                yield element, turbohtml.parse_fragment(source).remove("template")
+
+
+def _encode_query(href: str, encoding: str) -> str:
+    """Browsers write a query, unlike a path, in the page's own encoding."""
+    rest, mark, fragment = href.partition("#")
+    path, question, query = rest.partition("?")
+    with suppress(LookupError):
+        query = re.sub(r"[^\x00-\x7f]+", lambda run: quote(run[0].encode(encoding, "xmlcharrefreplace")), query)
+    return path + question + query + mark + fragment
+
+
+def rendered_text(element: Element) -> str:
+    """The text that a reader sees in a small element: no scripts, and a space for each break or block."""
+    parts: list[str] = []
+    stack: list[Node | str] = [element]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, str):
+            parts.append(node)
+        elif isinstance(node, turbohtml.Text):
+            parts.append(node.data)
+        elif isinstance(node, Element) and (node.tag not in _UNSEEN or node is element):
+            edge = "" if node.tag in _INLINE else " "
+            stack += [edge, *reversed(list(node.children)), edge]
+    return collapse("".join(parts))
+
+
+def text_or_alt(element: Element) -> str:
+    """An element's rendered text or, where it has none, that of its images. For a link, this is its anchor."""
+    if text := rendered_text(element):
+        return text
+    images = element.iter_elements(("img", "area"), include_self=True)
+    return collapse(" ".join(image.attr("alt") or "" for image in images))
+
+
+def tokens(value: str | None) -> list[str]:
+    """The words of a `rel`, in lower case. People separate them with commas too."""
+    return value.lower().replace(",", " ").split() if value else []
