@@ -1,0 +1,73 @@
+"""The commands. Each has a module of its own, imported only when it runs, so that `--help` is instant."""
+
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from linkproof import __version__, i18n
+from linkproof.cli.options import CONTEXT, lang_option
+from linkproof.errors import Exit, LinkproofError
+from linkproof.i18n import _
+
+COMMANDS = {
+    "audit": "Crawl and audit a site, or a static build in a folder.",
+    "backlinks": "Verify a delivered list of backlinks (also: backlink-check).",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _load(cmd_name) if cmd_name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+def _load(name: str) -> click.Command:
+    command: click.Command = import_module(f"linkproof.cli.{name}").command
+    return command
+
+
+@click.group(cls=LazyGroup, context_settings=CONTEXT)
+@click.version_option(__version__, "-V", "--version", prog_name="linkproof")
+@lang_option
+def linkproof() -> None:
+    """Verify delivered backlinks and audit sites, without false alarms."""
+
+
+def main() -> NoReturn:
+    sys.exit(invoke(linkproof, "linkproof", sys.argv[1:]))
+
+
+def backlink_check() -> NoReturn:
+    sys.exit(invoke(_load("backlinks"), "backlink-check", sys.argv[1:]))
+
+
+def invoke(command: click.Command, name: str, arguments: list[str]) -> int:
+    """Run a command, which may return an `Exit`. Every expected error ends here, as one line and an exit code."""
+    from linkproof.reports.text import printable
+
+    i18n.set_language(i18n.from_locale())
+    try:
+        return int(command.main(arguments, name, standalone_mode=False) or Exit.OK)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return Exit.BAD_INPUT
+    except click.ClickException as error:
+        message, code = error.format_message(), Exit.BAD_INPUT
+    except LinkproofError as error:
+        message, code = str(error), error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        message, code = _("Cancelled."), Exit.CANCELLED
+    except OSError as error:  # standard output itself, on a full disk
+        message, code = _("Cannot write the output: {reason}.").format(reason=error.strerror), Exit.CANNOT_WRITE
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python fails again as it flushes at exit
+    click.echo(f"{name}: {printable(message)}", err=True)
+    return code

@@ -1,0 +1,41 @@
+"""Options that several commands share."""
+
+import math
+from typing import Any
+
+import click
+
+from linkproof import i18n
+
+CONTEXT = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
+
+
+def _set_language(ctx: click.Context, parameter: click.Parameter, code: str | None) -> None:
+    if code:
+        i18n.set_language(code)
+
+
+class Seconds(click.FloatRange):
+    """A positive time. A plain range lets `nan` through."""
+
+    name = "seconds"
+
+    def __init__(self) -> None:
+        super().__init__(0, 3600, min_open=True)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        seconds: float = super().convert(value, param, ctx)
+        if math.isnan(seconds):
+            self.fail(f"{value!r} is not a number of seconds.", param, ctx)
+        return seconds
+
+
+lang_option = click.option(
+    "--lang",
+    type=click.Choice(i18n.LANGUAGES, case_sensitive=False),
+    is_eager=True,
+    expose_value=False,
+    callback=_set_language,
+    help="Language of prompts, summaries and reports.  [default: the locale's, else en]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")

@@ -1,0 +1,59 @@
+"""What every long command needs: a gentle Ctrl-C and a progress bar."""
+
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from linkproof.i18n import _, number
+
+
+@contextmanager
+def interruptible() -> Iterator[threading.Event]:
+    """The first Ctrl-C or SIGTERM sets the event, so that the job can keep its work. The second ends the program."""
+    stop = threading.Event()
+
+    def on_signal(*_received: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        stop.set()
+
+    before = {which: signal.signal(which, on_signal) for which in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for which, handler in before.items():
+            signal.signal(which, handler)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """Gives `show(label, done, total)`, which draws a bar with rate and time left if standard error is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda label, done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TextColumn("{task.fields[rate]}"),
+        TimeRemainingColumn(),
+    )
+    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
+        task = bar.add_task("", total=None, rate="")
+        shown = 0.0
+
+        def show(label: str, done: int, total: int) -> None:
+            nonlocal shown
+            if label == bar.tasks[0].description and time.monotonic() - shown < 0.1:
+                return
+            shown, speed = time.monotonic(), bar.tasks[0].speed
+            rate = _("{rate}/s").format(rate=number(speed, 1 if speed < 10 else 0)) if speed and speed > 0 else ""
+            bar.update(task, description=label, completed=done, total=total or None, rate=rate)
+
+        yield show

@@ -1,0 +1,83 @@
+"""Writing reports to disk: whole or not at all, and with a clear error."""
+
+import csv
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from linkproof.errors import OutputError
+from linkproof.i18n import _
+from linkproof.reports.text import spreadsheet
+
+
+@contextmanager
+def _failing_clearly(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        reason = error.strerror or str(error)
+        raise OutputError(_("Cannot write to {path}: {reason}.").format(path=path, reason=reason)) from error
+
+
+def prepare_folder(folder: Path) -> None:
+    """Create the folder and try it, so that a bad one is known before any request is sent."""
+    with _failing_clearly(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as trial:
+            trial.write(b"?")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a path to write to. It takes the place of `path` only once it is whole."""
+    draft = path.with_name(f".{os.getpid()}-{path.name[-100:]}")
+    with _failing_clearly(path):
+        try:
+            yield draft
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, chunks: Iterable[str]) -> None:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
+        file.writelines(chunks)
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """UTF-8 with a BOM, which Excel needs. Lists are joined with `;`, and None is an empty cell."""
+    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(header)
+        writer.writerows(map(_cell, row) for row in rows)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return spreadsheet(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, list | tuple):
+        return spreadsheet(";".join(map(str, value)))
+    return value
+
+
+def free_stem(folder: Path, stem: str, endings: Sequence[str]) -> str:
+    """`stem`, or `stem-2` and so on: the first under which no file with one of these endings exists.
+
+    An empty file with the first ending holds the name against a run that ends at the same moment.
+    """
+    with _failing_clearly(folder):
+        count = 1
+        while True:
+            name = stem if count == 1 else f"{stem}-{count}"
+            count += 1
+            if any((folder / f"{name}{ending}").exists() for ending in endings):
+                continue
+            try:
+                (folder / f"{name}{endings[0]}").touch(exist_ok=False)
+            except FileExistsError:
+                continue
+            return name

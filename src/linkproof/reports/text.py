@@ -1,0 +1,22 @@
+"""Keeps text from pages and files as text, in each place where it is shown."""
+
+import re
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$]")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+
+
+def printable(text: str) -> str:
+    """One line that cannot move a terminal's cursor or turn the text around it."""
+    return _CONTROLS.sub(" ", text)
+
+
+def markdown(text: str) -> str:
+    """Plain text inside a line or a table cell of Markdown."""
+    return _MARKDOWN.sub(r"\\\g<0>", printable(text))
+
+
+def spreadsheet(text: str) -> str:
+    """A cell that a spreadsheet will not run as a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
