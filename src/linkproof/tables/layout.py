@@ -1,0 +1,138 @@
+"""Finds a table's header, and which of its columns is which."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from linkproof.errors import InputError
+from linkproof.i18n import _
+from linkproof.tables.cells import is_web_url, url_in
+from linkproof.tables.model import Column, Grid, Kind
+
+_HEADER_WITHIN = 50
+_SAMPLE = 2000
+_UNIT = re.compile(r"[(\[,].*|\b(?:usd|eur|gbp|rub|руб|ht|ttc)\b", re.IGNORECASE | re.DOTALL)
+
+
+class Layout(NamedTuple):
+    #: The index in the grid of the first row of data.
+    start: int
+    header: list[str]
+    #: By column name, the index of its cells.
+    places: dict[str, int]
+    #: The required columns were found by their headers, not by their content.
+    named: bool
+
+    def label(self, index: int) -> str:
+        return cell(self.header, index) or str(index + 1)
+
+
+def cell(cells: list[str], index: int) -> str:
+    return cells[index] if index < len(cells) else ""
+
+
+@lru_cache(maxsize=2048)
+def _key(header: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", header).casefold())) or header.strip()
+
+
+def _matches(column: Column, header: list[str]) -> list[list[int]]:
+    """For each of the column's aliases that the header holds, the places where it does."""
+    keys = [(_key(text), _key(_UNIT.sub("", text))) if len(text) < 100 else () for text in header]
+    aliases = dict.fromkeys(map(_key, column.aliases if column.chosen is None else [column.chosen]))
+    found = []
+    for alias in filter(None, aliases):
+        exact = [index for index, key in enumerate(keys) if alias in key[:1]]
+        found.append(exact or [index for index, key in enumerate(keys) if alias in key])
+    return list(filter(None, found))
+
+
+def known_headers(cells: list[str], columns: Sequence[Column]) -> int:
+    """How many of the columns this row names. A row that holds a URL is data, or a title."""
+    return 0 if any(map(is_web_url, cells)) else sum(bool(_matches(column, cells)) for column in columns)
+
+
+def _first_row_of_data(grid: Grid, columns: Sequence[Column]) -> int:
+    top = [cells for _line, cells in grid[:_HEADER_WITHIN]]
+    kind = next((column.kind for column in columns if column.kind is not Kind.TEXT), Kind.URL)
+    with_urls = [index for index, cells in enumerate(top) if any(url_in(text, kind) for text in cells)]
+    scores = [known_headers(cells, columns) for cells in top]
+    for index in range(with_urls[0] + 1 if with_urls else len(top), len(top)):
+        # Below a URL, one familiar word makes a header only if it is wider than the title rows that it follows.
+        if scores[index] == 1 and _width(top[index]) <= _width(top[with_urls[0]]):
+            scores[index] = 0
+    if any(scores):
+        # A title such as "Links" comes before the header, and is narrower.
+        return 1 + max(range(len(top)), key=lambda index: (scores[index], _width(top[index])))
+    return with_urls[0] if with_urls else min(len(top), 1)
+
+
+def _width(cells: list[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _share_of_urls(rows: Grid, index: int, kind: Kind) -> float:
+    filled = [text for _line, cells in rows if (text := cell(cells, index))]
+    return sum(url_in(text, kind) is not None for text in filled) / len(filled) if filled else 0.0
+
+
+def find_layout(grid: Grid, columns: Sequence[Column], name: str) -> Layout:
+    start = _first_row_of_data(grid, columns)
+    rows = grid[start : start + _SAMPLE]
+    layout = Layout(start, grid[start - 1][1] if start else [], {}, True)
+    width = max((len(cells) for _line, cells in grid[: start + _SAMPLE]), default=0)
+    for column in sorted(columns, key=lambda column: column.chosen is None):
+        if (place := _by_header(column, layout, rows, name)) is not None:
+            layout.places[column.name] = place
+        elif column.chosen and column.chosen in map(str, range(1, width + 1)):
+            layout.places[column.name] = int(column.chosen) - 1
+        elif column.chosen is not None:
+            message = _("{name} has no column named {column}. Its columns are: {columns}.")
+            raise InputError(message.format(name=name, column=column.chosen, columns=_listed(layout, width)))
+    if not (lacking := [column for column in columns if column.required and column.name not in layout.places]):
+        return layout
+    free = [index for index in range(width) if index not in layout.places.values()]
+    shares = {index: _share_of_urls(rows, index, lacking[0].kind) for index in free}
+    of_urls = [index for index in free if shares[index] >= 0.5] or [index for index in free if shares[index]]
+    if len(of_urls) != len(lacking) or any(column.kind is Kind.TEXT for column in lacking):
+        raise _undecided(name, lacking[0], _listed(layout, width), of_urls, width)
+    layout.places.update(zip((column.name for column in lacking), of_urls, strict=True))
+    return layout._replace(named=False)
+
+
+def _by_header(column: Column, layout: Layout, rows: Grid, name: str) -> int | None:
+    for places in _matches(column, layout.header):
+        places = [index for index in places if index not in layout.places.values()]
+        if column.kind is not Kind.TEXT and column.chosen is None and rows:
+            # "Source" may name a marketplace, and "Target" a country.
+            kind = column.kind if column.required else Kind.URL_OR_PATH
+            places = [index for index in places if _share_of_urls(rows, index, kind)]
+        if len({tuple(cell(cells, index) for _line, cells in rows) for index in places}) > 1:
+            message = _("{name} has several columns named {column}. Rename all but one.")
+            raise InputError(message.format(name=name, column=layout.label(places[0])))
+        if places:
+            return places[0]
+    return None
+
+
+def _listed(layout: Layout, width: int) -> str:
+    return ", ".join(layout.label(index)[:60] for index in range(min(width, 60)))
+
+
+class NoTableError(InputError):
+    """The rows hold nothing like what was asked for, as opposed to too much of it."""
+
+
+def _undecided(name: str, column: Column, listed: str, of_urls: list[int], width: int) -> InputError:
+    if not of_urls and width < 2:
+        return NoTableError(_("{name} holds no URL.").format(name=name))
+    if not of_urls:
+        message = _("{name} has no column of URLs. Its columns are: {columns}.")
+        return NoTableError(message.format(name=name, columns=listed))
+    if column.option:
+        message = _("Cannot tell which column of {name} to use: name it with {option}. Its columns are: {columns}.")
+        return InputError(message.format(name=name, option=column.option, columns=listed))
+    message = _("Cannot tell which column of {name} to use: give it the header {header}. Its columns are: {columns}.")
+    return InputError(message.format(name=name, header=next(iter(column.aliases), column.name), columns=listed))

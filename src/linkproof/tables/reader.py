@@ -1,0 +1,139 @@
+"""From a file to the rows and columns that the caller asked for."""
+
+import re
+import sys
+from collections.abc import Sequence
+from os import PathLike, fspath
+from pathlib import Path
+
+from linkproof.errors import InputError
+from linkproof.i18n import _
+from linkproof.tables import delimited
+from linkproof.tables.cells import holds_several, url_in
+from linkproof.tables.layout import Layout, NoTableError, cell, find_layout, known_headers
+from linkproof.tables.limits import too_large, too_long, within_limit
+from linkproof.tables.model import MAX_BYTES, MAX_ROWS, Column, Format, Grid, Kind, Row, Skip, Skipped, Table
+
+STANDARD_INPUT = ("-", "/dev/stdin")
+
+_EXTENSIONS = {".csv": Format.CSV, ".tsv": Format.TSV, ".xlsx": Format.XLSX, ".xlsm": Format.XLSX}
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SEPARATORS = ",;\t|"
+_TAB_BETWEEN_CELLS = re.compile(r"\S *\t[\t ]*(?!#\s)\S")
+
+
+def read_table(
+    source: str | PathLike[str], columns: Sequence[Column], *, format: Format | None = None, sheet: str | None = None
+) -> Table:
+    """Read a file, or standard input for `-`. Raises `InputError` if it is unreadable, ambiguous or too large.
+
+    The format comes from the extension unless given; anything unknown is text. Title rows, empty rows, the encoding and
+    the separator need no option. Without `sheet`, a workbook must have a single sheet with such a table.
+    A file with a header and no rows gives an empty table.
+    """
+    name = "stdin" if fspath(source) in STANDARD_INPUT else Path(source).name
+    data = _read(fspath(source), name)
+    format = Format.XLSX if data.startswith(_ZIP) else format or _EXTENSIONS.get(Path(name).suffix.lower(), Format.TXT)
+    if format is Format.XLSX:
+        sheet, grid, layout = _from_workbook(data, columns, name, sheet)
+    elif sheet is not None:
+        raise InputError(_("{name} is not a workbook, so it has no sheets.").format(name=name))
+    else:
+        grid = _from_text(delimited.decode(data, name), format, columns, name)
+        layout = find_layout(grid, columns, name)
+    rows, skipped = _rows(grid, layout, columns)
+    if len(rows) > MAX_ROWS:
+        raise too_long(name)
+    is_list = all(len(cells) == 1 for _line, cells in grid) and not layout.named
+    places = {} if is_list else layout.places
+    labels = {column.name: layout.label(places[column.name]) for column in columns if column.name in places}
+    return Table(name, format, sheet, labels, rows, skipped)
+
+
+def _read(source: str, name: str) -> bytes:
+    try:
+        if source in STANDARD_INPUT:
+            data = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
+        else:
+            with Path(source).open("rb") as file:
+                data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(_("Cannot read {path}: {reason}.").format(path=source, reason=error.strerror)) from error
+    if len(data) > MAX_BYTES:
+        raise too_large(name)
+    if data.startswith(_OLD_EXCEL):
+        message = _("{name} is an old or password-protected Excel file. Save it as plain XLSX or CSV.")
+        raise InputError(message.format(name=name))
+    return data
+
+
+def _from_text(text: str, format: Format, columns: Sequence[Column], name: str) -> Grid:
+    lines = delimited.head(text).split("\n")
+    several = sum(column.required for column in columns) > 1
+    headers = [cells for line in lines[:50] if known_headers(cells := re.split(f"[{_SEPARATORS}]", line), columns)]
+    separator: str | None
+    if format is not Format.CSV and any(map(_TAB_BETWEEN_CELLS.search, lines)):
+        separator = "\t"
+    elif headers and all(len(cells) == 1 for cells in headers) and not several and _is_header(lines, columns):
+        separator = None  # with one column, a comma is part of its URL
+    elif format is Format.TXT and not headers and not several:
+        separator = None
+    else:
+        separator = delimited.separator(text, _SEPARATORS + " " * (several and not headers))
+    return within_limit(delimited.records(text, separator, name) if separator else delimited.lines(text), name)
+
+
+def _is_header(lines: list[str], columns: Sequence[Column]) -> bool:
+    """Whether the line above the first URL is a lone header, as opposed to a lone title further up."""
+    filled = list(filter(str.strip, lines))
+    first = next((index for index, line in enumerate(filled) if url_in(line, Kind.URL) or "://" in line), 0)
+    return first > 0 and known_headers([filled[first - 1]], columns) > 0
+
+
+def _from_workbook(data: bytes, columns: Sequence[Column], name: str, wanted: str | None) -> tuple[str, Grid, Layout]:
+    from linkproof.tables import workbook
+
+    tables, errors = [], []
+    for title, grid in workbook.sheets(data, name, wanted).items():
+        try:
+            tables.append((title, grid, find_layout(grid, columns, name)))
+        except InputError as error:
+            errors.append(error)
+    tables = [table for table in tables if table[2].start < len(table[1])] or tables[:1]
+    doubts = [error for error in errors if not isinstance(error, NoTableError)]
+    named = [table for table in tables if table[2].named]
+    if not tables or (doubts and not named):
+        raise next(iter(doubts or errors), NoTableError(_("{name} holds no URL.").format(name=name)))
+    if len(tables := named or tables) > 1:
+        message = _("Several sheets of {name} hold URLs: {sheets}. Choose one with --sheet.")
+        raise InputError(message.format(name=name, sheets=", ".join(table[0] for table in tables)))
+    return tables[0]
+
+
+def _rows(grid: Grid, layout: Layout, columns: Sequence[Column]) -> tuple[list[Row], list[Skipped]]:
+    skipped = [Skipped(line, Skip.ABOVE_HEADER) for line, _cells in grid[: max(layout.start - 1, 0)]]
+    if not layout.named and (len(layout.header) < 2 or not all(layout.header[:2])):  # a title, not a header
+        skipped = [Skipped(line, Skip.NOT_A_URL) for line, _cells in grid[: layout.start]]
+    found = [(column, layout.places[column.name]) for column in columns if column.name in layout.places]
+    rows = []
+    for line, cells in grid[layout.start :]:
+        values = _values(cells, found)
+        if isinstance(values, Skip):
+            skipped.append(Skipped(line, values))
+        else:
+            rows.append(Row(line, values))
+    return rows, skipped
+
+
+def _values(cells: list[str], found: list[tuple[Column, int]]) -> dict[str, str] | Skip:
+    values = {}
+    for column, index in found:
+        if not (text := cell(cells, index)):
+            if column.required:
+                return Skip.EMPTY_CELL
+            continue
+        url = None if column.kind is Kind.TEXT else url_in(text, column.kind)
+        if column.required and column.kind is not Kind.TEXT and (url is None or holds_several(url)):
+            return Skip.SEVERAL_URLS if url else Skip.NOT_A_URL
+        values[column.name] = url or str(text)
+    return values
