@@ -1,0 +1,69 @@
+"""Self-contained HTML reports: one file, no request, and text that stays text.
+
+A template extends `base.html` and takes its parts from `kit.html`. `_()`, `ngettext()` and the `number` filter are
+those of `i18n`.
+"""
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from linkproof import __version__, i18n, urls
+from linkproof.reports.text import printable
+
+ASSETS = Path(__file__).with_name("assets")
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+def render(template: str, **context: object) -> Iterator[str]:
+    """The page in pieces, for `files.write_text`: a long table is never in memory as one string."""
+    return _environment().get_template(template).generate(**context)
+
+
+def embed(value: object) -> Markup:
+    """JSON that cannot end, or comment out, the script element that holds it."""
+    return Markup(msgspec.json.encode(value).decode().replace("<", "\\u003c"))
+
+
+def link(url: str, text: str | None = None) -> Markup:
+    """A link if the URL is http(s), else only its text."""
+    shown = printable(urls.readable(url) if text is None else text)
+    if not urls.is_http(url):
+        return Markup("{}").format(shown)
+    return Markup('<a href="{}" rel="noreferrer nofollow" target="_blank">{}</a>').format(url, shown)
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    style, script = ((ASSETS / name).read_text(encoding="utf-8") for name in ("report.css", "table.js"))
+    environment.filters.update(embed=embed, link=link, number=i18n.number, printable=printable)
+    environment.globals.update(
+        _=i18n._,
+        ngettext=i18n.ngettext,
+        language=i18n.language,
+        version=__version__,
+        style=Markup(style),
+        script=Markup(script),
+        # Only these two run. That rules out style attributes too, so charts are SVG.
+        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; img-src data:; "
+        "base-uri 'none'; form-action 'none'",
+    )
+    return environment
