@@ -45,20 +45,29 @@ def _named(tag: str, role: str | None, classes: str | None, identifier: str | No
     return Position.CONTENT if tag == "main" else _ROLES.get(role or "") or _TAGS.get(tag) or by_name
 
 
+def _region(element: Element) -> Position | None:
+    position = _named(element.tag, element.attr("role"), element.attr("class"), element.attr("id"))
+    if position is None or position is Position.CONTENT:
+        return None
+    if position in (Position.HEADER, Position.FOOTER) and element.closest("article, main"):
+        return None  # an article's own byline
+    return None if element.select_one("main") else position  # a wrapper around the whole page is no region
+
+
+def position_of(link: Element) -> Position:
+    """The position of one link, without a walk through the whole page."""
+    around = [node for node in link.ancestors if isinstance(node, Element) and node.tag in _CONTAINERS]
+    return next(filter(None, map(_region, reversed(around))), Position.CONTENT)
+
+
 def regions(document: Document) -> list[tuple[Element, Position]]:
     """The outermost parts of the page that are not its content. A menu in the footer is in the footer."""
     found: list[tuple[Element, Position]] = []
     inside: set[Element] = set()
     for element in document.tree.iter_elements(_CONTAINERS):
-        position = _named(element.tag, element.attr("role"), element.attr("class"), element.attr("id"))
-        if position is None or position is Position.CONTENT or element in inside:
-            continue
-        if position in (Position.HEADER, Position.FOOTER) and element.closest("article, main"):
-            continue  # an article's own byline
-        if element.select_one("main"):
-            continue  # a wrapper around the whole page
-        found.append((element, position))
-        inside.update(element.iter_elements(_CONTAINERS))
+        if element not in inside and (position := _region(element)):
+            found.append((element, position))
+            inside.update(element.iter_elements(_CONTAINERS))
     return found
 
 

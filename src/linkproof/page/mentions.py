@@ -1,0 +1,216 @@
+"""Every way in which a page can point at another: its links in detail, and the places that only look like links."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from html import escape
+
+from msgspec import Struct
+from turbohtml import Comment, Element, Text
+
+from linkproof import urls
+from linkproof.net import Response
+from linkproof.page.document import Document, text_or_alt
+from linkproof.page.regions import Position, position_of
+from linkproof.page.text import collapse
+from linkproof.page.visibility import Cover, Sight, Visibility
+
+_LINKS = "a[href], area[href]"
+_PLAINLY_LOCAL = re.compile(r"/[\w.%?#-]|[#?]|/\Z")
+_PLAIN_HOST = re.compile(r"https?://(?:www\.)?([a-z0-9.-]*[a-z])(?:[/?#]|\Z)")
+_TEXT = "//body//text()[not(parent::script or parent::style or parent::noscript or parent::iframe)]"
+_SPOKEN_ONLY = frozenset({"sr-only", "visually-hidden", "screen-reader-text"})
+# These show, load or describe something. No visitor is sent anywhere by them.
+_INERT = frozenset(
+    {"href", "src", "srcset", "srcdoc", "content", "alt", "title", "cite", "placeholder", "style", "aria-label"}
+    | {"data-src", "data-srcset", "data-lazy-src", "itemid", "itemtype"}
+)
+_LONGEST = 400
+
+
+class Quote(Struct, frozen=True):
+    """A piece of the page's markup."""
+
+    text: str
+    line: int | None = None
+
+
+class Link(Struct, frozen=True):
+    href: str
+    url: str
+    anchor: str
+    rel: str | None
+    position: Position
+    quote: Quote
+    sight: Sight = Sight.VISIBLE
+    #: What hides it.
+    cover: Quote | None = None
+    in_noscript: bool = False
+    #: Nothing follows it. In a page that was cut short, the anchor may be cut too.
+    is_last: bool = False
+
+
+class Spot(Struct, frozen=True):
+    """A link whose details have not been worked out: that costs a walk through the styles."""
+
+    url: str
+    order: int
+    element: Element
+    #: The `<noscript>` that holds it.
+    holder: Element | None
+
+    @property
+    def anchor(self) -> str:
+        return text_or_alt(self.element)
+
+
+class Frame(Struct, frozen=True):
+    quote: Quote
+    url: str | None
+    #: The content of `srcdoc`.
+    inline: Response | None = None
+
+
+class Mentions:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self._tree = document.tree
+        self._links: list[tuple[Element, Element | None]] = [(link, None) for link in self._tree.select(_LINKS)]
+        for holder, content in document.noscripts("href"):
+            self._links += [(link, holder) for link in content.select(_LINKS)]
+        self._hrefs = [link.attr("href") or "" for link, _holder in self._links]
+        self._described: dict[int, Link] = {}
+        # Resolving every href would cost more than parsing the page, and most of them show their host plainly.
+        self._by_host: dict[str, list[int]] = {}
+        local = urls.bare(document.base)
+        for order, href in enumerate(self._hrefs):
+            if _PLAINLY_LOCAL.match(href):
+                host = local
+            elif plain := _PLAIN_HOST.match(href):
+                host = plain[1]
+            elif (url := document.resolve(href)) and urls.is_http(url):
+                host = urls.bare(url)
+            else:
+                continue
+            self._by_host.setdefault(host, []).append(order)
+
+    def to_host(self, host: str) -> list[Spot]:
+        """The links to a host, given as `urls.bare` writes it."""
+        orders = self._by_host.get(host, ())
+        resolved = ((self.document.resolve(self._hrefs[order]), order) for order in orders)
+        return [Spot(urls.defrag(url), order, *self._links[order]) for url, order in resolved if url]
+
+    def away_from(self, host: str) -> list[Spot]:
+        """The links to every other host."""
+        spots = [spot for other in self._by_host if other != host for spot in self.to_host(other)]
+        return sorted(spots, key=lambda spot: spot.order)
+
+    def outgoing(self) -> int:
+        """How many different addresses on other hosts the page links to."""
+        own = urls.bare(self.document.url)
+        return len({self._hrefs[order] for host, orders in self._by_host.items() if host != own for order in orders})
+
+    def describe(self, spot: Spot) -> Link:
+        if spot.order not in self._described:
+            element, placed = spot.element, spot.holder or spot.element
+            quote = Quote(_shorten(element.html), placed.source_line)
+            cover = Cover() if spot.holder else self._cover(element)
+            self._described[spot.order] = Link(
+                self._hrefs[spot.order],
+                spot.url,
+                text_or_alt(element),
+                element.attr("rel"),
+                position_of(placed),
+                quote,
+                cover.sight,
+                Quote(f"{_tag(cover.by)} {cover.rule}".strip(), cover.by.source_line) if cover.by else None,
+                spot.holder is not None,
+                all(node.next_sibling is None for node in (element, *element.ancestors)),
+            )
+        return self._described[spot.order]
+
+    def _cover(self, link: Element) -> Cover:
+        """A link is as visible as the most visible thing in it. Its unseen parts are then dropped from its anchor."""
+        parts = {part: self._visibility.of(part) for part in link.iter_elements(include_self=True) if _shows(part)}
+        best = min(parts.values(), key=lambda cover: cover.sight, default=None) or self._visibility.of(link)
+        unseen = [part for part, cover in parts.items() if cover.sight is Sight.HIDDEN or _is_spoken_only(part)]
+        if len(unseen) < len(parts):
+            for part in unseen:
+                for node in [part] if part.tag == "img" else [node for node in part.children if isinstance(node, Text)]:
+                    node.extract()
+        return best
+
+    @cached_property
+    def _visibility(self) -> Visibility:
+        return Visibility(self.document)
+
+    def frames(self) -> Iterator[Frame]:
+        for frame in self._tree.iter_elements(("iframe", "frame")):
+            quote = Quote(_tag(frame), frame.source_line)
+            if (markup := frame.attr("srcdoc")) is not None:
+                headers = {"content-type": "text/html; charset=utf-8"}
+                yield Frame(quote, None, Response(self.document.base, 200, headers=headers, body=markup.encode()))
+            elif source := frame.attr("data-src") or frame.attr("src"):
+                url = self.document.resolve(source)
+                if url and urls.is_http(url):
+                    yield Frame(quote, urls.defrag(url))
+
+    def in_attribute(self, holds: Callable[[str], object]) -> Quote | None:
+        """The first element with such a value in an attribute that a script or a form could act on."""
+        for element in self._tree.iter_elements():
+            if element.tag in ("meta", "link", "base", "script"):
+                continue
+            for name in element.attrs:
+                value = element.attr(name) or ""
+                # On anything but a link, and behind "javascript:" or "#", an href is no link.
+                false_href = name == "href" and (
+                    element.tag not in ("a", "area") or value.lstrip().lower().startswith(("javascript:", "#"))
+                )
+                if (name not in _INERT or false_href) and holds(value):
+                    return Quote(_tag(element), element.source_line)
+        return None
+
+    def in_script(self, find: Callable[[str], str | None]) -> Quote | None:
+        for script in self._tree.select("script:not([type*='ld+json' i])"):
+            if found := find(script.text):
+                return Quote(_shorten(found), script.source_line)
+        return None
+
+    def in_comment(self, find: Callable[[str], str | None]) -> Quote | None:
+        comments = self._tree.xpath("//comment()")
+        assert isinstance(comments, list)
+        texts = (comment.data for comment in comments if isinstance(comment, Comment))
+        return next((Quote(f"<!-- {_shorten(text)} -->") for text in texts if find(text)), None)
+
+    @cached_property
+    def text(self) -> str:
+        """The page's text, without scripts and styles."""
+        pieces = self._tree.xpath(_TEXT)
+        assert isinstance(pieces, list)
+        return collapse(" ".join(map(str, pieces)))
+
+    def refreshes_at_once(self) -> bool:
+        return any(
+            re.match(r"\s*0(?![\d.])", meta.attr("content") or "")
+            for meta in self._tree.select("meta[http-equiv=refresh i]")
+        )
+
+
+def _shows(element: Element) -> bool:
+    if element.tag in ("img", "svg"):
+        return True
+    has_text = any(isinstance(node, Text) and node.data.strip() for node in element.children)
+    return has_text and element.tag not in ("script", "style", "noscript")
+
+
+def _is_spoken_only(element: Element) -> bool:
+    return not _SPOKEN_ONLY.isdisjoint((element.attr("class") or "").split())
+
+
+def _tag(element: Element) -> str:
+    attributes = "".join(f' {name}="{escape(element.attr(name) or "", quote=False)}"' for name in element.attrs)
+    return _shorten(f"<{element.tag}{attributes}>")
+
+
+def _shorten(markup: str) -> str:
+    return collapse(markup[:_LONGEST]) + "…" * (len(markup) > _LONGEST)

@@ -1,0 +1,203 @@
+"""Whether a visitor can see an element, as far as the page's own markup and styles tell."""
+
+import re
+from collections.abc import Callable
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from linkproof.page.document import Document
+from linkproof.page.styles import Styles, Value, When
+
+# In pixels. Long pages and wide layouts do place things a few thousand to the right or down.
+_FAR, _FAR_AHEAD = 999, 9999
+_PIXELS = {"px": 1, "": 1, "pt": 1.33, "em": 16, "rem": 16, "cm": 38, "in": 96, "vw": 5, "vh": 5, "%": 2}
+_LENGTH = re.compile(r"([+-]?(?:\d{1,20}(?:\.\d*)?|\.\d+))([a-z%]*)")
+_FONT_SIZE = re.compile(r"(?:^|\s)(0|[\d.]+[a-z%]+)(?=[\s/]|$)")
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_WIDGET = re.compile(
+    r"tabs?|tab(?:pane|panel|content)|pane|panel|accordion|collaps\w+|toggle|spoiler|faq|more|readmore|dropdown|submenu"
+    r"|slides?|slider|slideshow|carousel|swiper|slick|owl|splide|modal|popup|lightbox|tooltip|drawer|offcanvas|menu"
+    r"|fade\w*|anim\w*|aos|wow|reveal|lazy\w*|elementor-invisible"
+)
+_WIDGET_PARENT = re.compile(r"tabs|accordion|slides|slider|slideshow|carousel|swiper|faq|toggle|spoiler")
+_WIDGET_ATTRIBUTE = re.compile(
+    r"aria-labelledby|popover|[xv]-(?:show|cloak)|ng-(?:show|cloak)|data-(?:aos|w-id|sal|scroll|anim|framer|tab(?!l)|slid|wow).*"
+)
+_WIDGET_ROLES = frozenset({"tabpanel", "dialog", "menu", "tooltip"})
+_CONTROLS = "[aria-controls], [data-target], [data-bs-target], a[href^='#']"
+_UTILITIES = frozenset({"hidden", "hide", "d-none", "invisible", "sr-only", "visually-hidden", "screen-reader-text"})
+
+
+class Sight(IntEnum):
+    VISIBLE = 0
+    #: Hidden at first, in a way that usually ends with a click or a scroll.
+    MAYBE_HIDDEN = 1
+    HIDDEN = 2
+
+
+class Cover(NamedTuple):
+    """What keeps an element from sight."""
+
+    sight: Sight = Sight.VISIBLE
+    by: Element | None = None
+    #: The style rule, unless the element's own tag says it all.
+    rule: str = ""
+
+
+_NONE = Cover()
+
+
+class _Inherited(NamedTuple):
+    """A descendant cannot undo `whole`, but it can set its own visibility, font size and indent."""
+
+    whole: Cover = _NONE
+    visibility: Cover = _NONE
+    font: Cover = _NONE
+    indent: Cover = _NONE
+
+
+def _sight(cover: Cover) -> Sight:
+    return cover.sight
+
+
+class Visibility:
+    def __init__(self, document: Document) -> None:
+        self._tree = document.tree
+        self._styles = Styles(document)
+        self._known: dict[Element, _Inherited] = {}
+
+    def of(self, element: Element) -> Cover:
+        """What hides the element's own text or, for an image, the image."""
+        unknown, node = [], element
+        while isinstance(node, Element) and node not in self._known:
+            unknown.append(node)
+            node = node.parent  # type: ignore[assignment]
+        state = self._known.get(node) or _Inherited()
+        for node in reversed(unknown):
+            state = self._known[node] = self._descend(state, node)
+        return max(state[:2] if element.tag in ("img", "svg", "area") else state, key=_sight)
+
+    def _descend(self, state: _Inherited, element: Element) -> _Inherited:
+        values = self._styles.of(element)
+        if element.attr("hidden") is not None:
+            default = Value((False, False, False, (-1, 0, 0), 0), "none", When.ALWAYS, "")
+            values.setdefault("display", []).append(default)
+        if not values:
+            return (
+                state._replace(whole=doubt) if (doubt := self._doubt(element, {})).sight > state.whole.sight else state
+            )
+        for value in values.get("font", ()):
+            if size := _FONT_SIZE.search(value.text):
+                values.setdefault("font-size", []).append(value._replace(text=size[1]))
+        now = {name: max(found).text for name, declared in values.items() if (found := _always(declared))}
+
+        def cover(name: str, hides: Callable[[str], bool]) -> Cover:
+            return self._cover(element, name, values, hides) if name in now and hides(now[name]) else _NONE
+
+        covers = [state.whole, cover("display", "none".__eq__), cover("opacity", _is_zero)]
+        covers += [cover(name, _is_far) for name in _offsets(now)]
+        visibility, font, indent = state[1:]
+        if now.get("visibility", "inherit") not in ("inherit", "unset"):
+            visibility = cover("visibility", ("hidden", "collapse").__contains__)
+        if (size_now := now.get("font-size")) and (_is_zero(size_now) or not _is_relative(size_now)):
+            font = cover("font-size", _is_zero)
+        if "text-indent" in now:
+            indent = cover("text-indent", _is_far)
+            # It does nothing to an inline link. Over a background, it swaps the text for a logo.
+            inline = element.tag in ("a", "span") and now.get("display", "inline") == "inline"
+            if indent.sight and (inline or "url(" in now.get("background", "") + now.get("background-image", "")):
+                indent = indent._replace(sight=Sight.MAYBE_HIDDEN)
+        return _Inherited(max(*covers, self._doubt(element, now), key=_sight), visibility, font, indent)
+
+    def _cover(
+        self, element: Element, name: str, values: dict[str, list[Value]], hides: Callable[[str], bool]
+    ) -> Cover:
+        winner = max(_always(values[name]))
+        undone = {value.when for value in values[name] if value.rank > winner.rank and not hides(value.text)}
+        if When.MEDIA in undone:
+            return _NONE
+        animated = name != "display" and any(
+            value.text != "none"
+            and (
+                "all" in value.text
+                or name in value.text
+                or key.startswith("animation")
+                or value.text[:1] in ".0123456789"
+            )
+            for key in values
+            if key.startswith(("animation", "transition"))
+            for value in values[key]
+        )
+        sight = Sight.MAYBE_HIDDEN if undone or animated or self._is_widget(element) else Sight.HIDDEN
+        return Cover(sight, element, f"{winner.selector} {{ {name}: {winner.text} }}" if winner.selector else "")
+
+    def _doubt(self, element: Element, now: dict[str, str]) -> Cover:
+        """Signs that prove nothing: a box with no room, or a class that an unread style sheet may hide."""
+        doubtful = element.tag == "dialog" and element.attr("open") is None
+        if now.get("overflow") in ("hidden", "clip") or "clip" in now:
+            sizes = (_pixels(now[name]) for name in ("height", "max-height", "width") if name in now)
+            doubtful = doubtful or any(size is not None and size <= 1 for size in sizes)
+        if (classes := element.attr("class")) and not _UTILITIES.isdisjoint(classes.split()) and not now:
+            responsive = re.search(r"\b(?:sm|md|lg|xl)\b", classes)
+            doubtful = doubtful or not (responsive or self._tree.select_one("link[rel~=stylesheet i]") is None)
+        return Cover(Sight.MAYBE_HIDDEN, element) if doubtful else _NONE
+
+    def _is_widget(self, element: Element) -> bool:
+        """Whether it looks like a tab panel, an accordion, a slide, or something that fades in."""
+        if element.tag in ("html", "body") or element.attr("hidden") == "until-found":
+            return True
+        if element.attr("role") in _WIDGET_ROLES or any(map(_WIDGET_ATTRIBUTE.fullmatch, element.attrs)):
+            return True
+        if _is_named(element, _WIDGET) or element.has_class("elementor-invisible") or element.select_one("main"):
+            return True
+        parents = [node for node in element.ancestors if isinstance(node, Element)][: 2 if element.tag == "li" else 1]
+        if element.tag != "a" and any(_is_named(parent, _WIDGET_PARENT) for parent in parents):
+            return True
+        return element.attr("id") in self._controlled
+
+    @cached_property
+    def _controlled(self) -> set[str]:
+        """The ids that some button or link opens."""
+        names = ("aria-controls", "data-target", "data-bs-target", "href")
+        values = (control.attr(name) or "" for control in self._tree.select(_CONTROLS) for name in names)
+        return {word.removeprefix("#") for value in values for word in value.split()} - {""}
+
+
+def _is_named(element: Element, pattern: re.Pattern[str]) -> bool:
+    words = _WORDS.findall(f"{element.attr('class') or ''} {element.attr('id') or ''}")
+    return any(pattern.fullmatch(word.lower()) for word in words)
+
+
+def _always(values: list[Value]) -> list[Value]:
+    return [value for value in values if value.when is When.ALWAYS]
+
+
+def _offsets(now: dict[str, str]) -> list[str]:
+    """The properties that would move this element."""
+    names = ["transform", "margin-top"]
+    if (_pixels(now.get("padding-left", "")) or 0) < _FAR:  # with it, the margin only stretches a background
+        names.append("margin-left")
+    return [*names, "left", "top", "right", "bottom"] if now.get("position", "static") != "static" else names
+
+
+def _pixels(text: str) -> float | None:
+    length = _LENGTH.fullmatch(text)
+    return float(length[1]) * _PIXELS.get(length[2], 1) if length else None
+
+
+def _is_zero(text: str) -> bool:
+    return _pixels(text) == 0
+
+
+def _is_relative(size: str) -> bool:
+    return size in ("inherit", "unset", "larger", "smaller") or (size.endswith(("em", "%")) and "rem" not in size)
+
+
+def _is_far(text: str) -> bool:
+    lengths = (_pixels(length[0]) or 0 for length in _LENGTH.finditer(text))
+    return ("(" not in text or text.startswith("translate")) and any(
+        not -_FAR < length < _FAR_AHEAD for length in lengths
+    )
