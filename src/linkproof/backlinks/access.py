@@ -1,0 +1,66 @@
+"""What a response says about a page, before its content is looked at."""
+
+from typing import NamedTuple
+
+from linkproof.backlinks.results import Reason
+from linkproof.net import Failure, Response, walls
+from linkproof.page import shell
+from linkproof.page.mentions import Mentions
+
+_CUT_SHORT = (Failure.TRUNCATED, Failure.TIMEOUT)
+# In characters. A shell may come with a menu and a footer, but not with an article.
+_NO_TEXT, _LITTLE_TEXT = 30, 500
+
+
+class Obstacle(NamedTuple):
+    reason: Reason
+    #: The row's `error`.
+    error: str | None
+    quote: str = ""
+
+
+def obstacle(response: Response) -> Obstacle | None:
+    """Why there is no page to read. A page that was cut short can be read: it may hold the link."""
+    status, failure = response.status, response.failure
+    if header := walls.challenge_header(response):
+        return Obstacle(Reason.BLOCKED, f"http_{status}" if status and status >= 400 else Reason.BLOCKED, header)
+    if status and status >= 400:
+        return Obstacle(_refusal(status), f"http_{status}", f"HTTP {status}")
+    if response.ok and not response.is_html and (response.media_type or not failure):
+        return Obstacle(Reason.NOT_HTML, Reason.NOT_HTML, f"Content-Type: {response.media_type or '?'}")
+    if failure and not (response.ok and failure in _CUT_SHORT):
+        return _failed(response, failure)
+    return None if response.ok else Obstacle(Reason.BAD_REDIRECT, Reason.BAD_REDIRECT, f"HTTP {status}")
+
+
+def doubt(page: Mentions) -> Obstacle | None:
+    """Why a page without the link proves nothing."""
+    response = page.document.response
+    if marker := walls.wall_marker(response):
+        return Obstacle(Reason.BLOCKED, Reason.BLOCKED, marker)
+    if response.failure:
+        return _failed(response, response.failure)
+    if len(page.text) < _LITTLE_TEXT:
+        if _is_shell(page):
+            return Obstacle(Reason.NEEDS_JAVASCRIPT, None)
+        if page.refreshes_at_once():  # to itself, or it would have been followed
+            return Obstacle(Reason.REDIRECT_LOOP, Reason.REDIRECT_LOOP, '<meta http-equiv="refresh">')
+    return None
+
+
+def _is_shell(page: Mentions) -> bool:
+    says_nothing = len(page.text) < _NO_TEXT or "javascript" in page.text.lower()
+    return shell.has_scripts(page.document) if says_nothing else shell.has_empty_app_root(page.document)
+
+
+def _refusal(status: int) -> Reason:
+    if status in (404, 410):
+        return Reason.PAGE_GONE
+    if status == 429:
+        return Reason.RATE_LIMITED
+    return Reason.SERVER_ERROR if 500 <= status < 600 else Reason.BLOCKED
+
+
+def _failed(response: Response, failure: Failure) -> Obstacle:
+    reason = Reason.REDIRECT_LOOP if failure is Failure.TOO_MANY_REDIRECTS else Reason(failure.value)
+    return Obstacle(reason, reason, response.detail)

@@ -1,0 +1,32 @@
+"""Ordered anchors and tracked keywords."""
+
+import unicodedata
+from collections.abc import Iterable
+
+from linkproof.page.text import fold
+
+
+def by_folded_form(texts: Iterable[str]) -> dict[str, str]:
+    """Each text under the form in which it is compared. Of two that read the same, the first is kept."""
+    found: dict[str, str] = {}
+    for text in texts:
+        if folded := fold(text):
+            found.setdefault(folded, text.strip())
+    return found
+
+
+def keywords_in(anchor: str, keywords: dict[str, str]) -> tuple[str, ...]:
+    """The keywords that stand in the anchor with no letter or digit on either side."""
+    text = fold(anchor) if keywords else ""
+    return tuple(keyword for folded, keyword in keywords.items() if _stands_in(folded, text))
+
+
+def _stands_in(word: str, text: str) -> bool:
+    start = text.find(word)
+    while start >= 0:
+        end = start + len(word)
+        neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
+        if not any(unicodedata.category(character)[0] in "LNM" for character in neighbours):
+            return True
+        start = text.find(word, start + 1)
+    return False

@@ -1,0 +1,41 @@
+"""The headers under which vendors and backlink tools export each column, the most telling first."""
+
+
+def _names(listed: str) -> list[str]:
+    return [name.strip() for name in listed.split(",")]
+
+
+SOURCE = _names(
+    """live url, live link, published url, published link, referring page url, source url, linking page, referring page,
+    referring url, url from, placement url, post url, article url, guest post url, publication url, backlink url,
+    live post, source page, url de l'article, url de publication, url publiée, url source, url du backlink,
+    lien de l'article, lien publié, page source, page d'origine, page référente, page contenant le lien,
+    url донора, url статьи, url размещения, url публикации, ссылка на статью, ссылка на публикацию, страница-донор,
+    страница размещения, ссылающаяся страница, страница со ссылкой, verweisende seite, página con enlaces, донор,
+    backlink, backlinks, source, источник, url, urls"""
+)
+TARGET = _names(
+    """target url, target page, target link, url to, destination url, landing page, landing url, money page,
+    money site, client url, promoted url, linked page, url cible, page cible, lien cible, url de destination,
+    url акцептора, страница-акцептор, акцептор, целевая страница, целевой url, продвигаемая страница,
+    продвигаемый url, target, destination, cible, цель"""
+)
+ANCHOR = _names(
+    """anchor text, anchor, ordered anchor, link anchor, link text, anchors, ancre, texte d'ancre, texte de l'ancre,
+    texte d'ancrage, ancre du lien, texte du lien, анкор, анкор ссылки, текст анкора, текст ссылки"""
+)
+PRICE = _names("price, link price, unit price, cost, amount, fee, prix, tarif, coût, montant, цена, стоимость, сумма")
+CURRENCY = _names("currency, devise, валюта")
+VENDOR = _names(
+    """vendor, vendor name, seller, supplier, provider, fournisseur, prestataire, vendeur, поставщик, продавец,
+    исполнитель, подрядчик"""
+)
+ORDER_NUMBER = _names(
+    """order number, order id, order no, order ref, order, numéro de commande, n° de commande, no de commande,
+    n° commande, commande, номер заказа, № заказа, id заказа, заказ"""
+)
+EXPIRES = _names(
+    """expiry date, expiration date, expiry, expires, expires on, expires at, expiration, valid until, paid until,
+    end date, date d'expiration, date de fin, expire le, échéance, дата окончания, действует до, оплачено до,
+    срок действия, срок размещения, срок"""
+)

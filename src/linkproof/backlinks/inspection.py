@@ -1,0 +1,91 @@
+"""The check of one delivered page, for every row that names it."""
+
+from collections.abc import Sequence
+from copy import copy
+
+from msgspec.structs import replace
+
+from linkproof import urls
+from linkproof.backlinks import access, judge
+from linkproof.backlinks.judge import Match
+from linkproof.backlinks.near_misses import Search
+from linkproof.backlinks.results import Capture, Reason, Result
+from linkproof.backlinks.visits import Visitor, over_http, rules_of
+from linkproof.backlinks.wanted import Wanted
+from linkproof.net import Read, Response
+from linkproof.page.mentions import Mentions
+
+#: A result for each row, and the responses behind them if they are to be kept.
+Findings = tuple[list[Result], list[Capture]]
+
+
+async def inspect(visitor: Visitor, source: str, rows: Sequence[Wanted]) -> Findings:
+    if (url := urls.typed(source)) is None:
+        invalid = Result(source, error=Reason.INVALID_URL)
+        invalid.add(Reason.INVALID_URL)
+        return [copy(invalid) for _row in rows], []
+    first = await _inspect(visitor, source, url, rows)
+    if urls.has_scheme(source) or _score(first) > 1 or first[0][0].error == Reason.DNS_ERROR:
+        return first
+    # A site without HTTPS may still answer on that port, with its hosting company's page or a 404.
+    second = await _inspect(visitor, source, over_http(url), rows)
+    return second if _score(second) > _score(first) else first
+
+
+def _score(findings: Findings) -> int:
+    """2 if the link was seen, 1 if the server answered at all."""
+    results = findings[0]
+    return 2 if any(result.link_found for result in results) else int(results[0].http_status is not None)
+
+
+async def _inspect(visitor: Visitor, source: str, url: str, rows: Sequence[Wanted]) -> Findings:
+    results, captures, response = await _read(visitor, Result(source, requested_url=url), url, rows)
+    if any(result.link_found for result in results):
+        robots = await visitor.robots(response)
+        for result in results:
+            if result.link_found:
+                judge.judge_robots(result, response.url, rules_of(robots))
+        if visitor.settings.confirm and any(Reason.ROBOTS_BLOCKED in result.reasons for result in results):
+            captures.append(Capture.of(robots))
+    return results, captures
+
+
+async def _read(
+    visitor: Visitor, blank: Result, url: str, rows: Sequence[Wanted]
+) -> tuple[list[Result], list[Capture], Response]:
+    """The page's body and tree end with this call, so that they do not wait in memory for robots.txt."""
+    settings = visitor.settings
+    response, found, document = await visitor.page(
+        url, settings.allow_private, Read.ALL if settings.confirm else Read.HTML
+    )
+    captures = [Capture.of(response)] if settings.confirm else []
+    judge.record_response(blank, response)
+    page = Mentions(document) if document else None
+    judged: dict[int, Result] = {}
+    for wanted in rows:
+        if id(wanted) not in judged:
+            result = judged[id(wanted)] = copy(blank)
+            if obstacle := await _judge(visitor, result, page, wanted) if page else found:
+                result.error = obstacle.error
+                result.add(obstacle.reason, obstacle.quote)
+    return [copy(judged[id(wanted)]) for wanted in rows], captures, replace(response, body=b"")
+
+
+async def _judge(visitor: Visitor, result: Result, page: Mentions, wanted: Wanted) -> access.Obstacle | None:
+    """Fill in the result, or say what stands in the way of a verdict."""
+    target = wanted.target
+    spots = [spot for spot in page.to_host(target.key.host) if target.matches(spot.url)]
+    matches = [Match(page.describe(spot), spot.url) for spot in spots]
+    if all(any(judge.faults(match.link, wanted)) for match in matches):
+        search = Search(visitor, page, wanted)
+        matches += await search.own_redirects()
+        if not matches:
+            if not (doubt := access.doubt(page)):
+                await search.explain_absence(result)
+            return doubt
+        link = judge.best(matches, wanted).link
+        if page.document.response.failure and link.is_last and not wanted.accepts(link.anchor):
+            return access.doubt(page)  # the cut went through the anchor
+    judge.judge_link(result, matches, wanted)
+    judge.judge_page(result, page, wanted)
+    return None

@@ -1,0 +1,122 @@
+"""Judges a link that was found, and the page that holds it. Nothing here does I/O."""
+
+from typing import NamedTuple
+
+from linkproof import urls
+from linkproof.backlinks.anchors import keywords_in
+from linkproof.backlinks.results import Note, Reason, Result
+from linkproof.backlinks.target import page_key
+from linkproof.backlinks.wanted import Wanted
+from linkproof.net import Response
+from linkproof.net.robots import GOOGLEBOT, Robots
+from linkproof.page.directives import UNFOLLOWED, first_with, relations, robots_rules
+from linkproof.page.document import Document, tokens
+from linkproof.page.mentions import Link, Mentions
+from linkproof.page.regions import Position
+from linkproof.page.visibility import Sight
+
+MANY_OUTGOING_LINKS = 100
+
+
+class Match(NamedTuple):
+    link: Link
+    #: The link's URL or, if the buyer's own redirects join the two, the target's.
+    reaches: str
+
+    @property
+    def is_direct(self) -> bool:
+        return self.reaches == self.link.url
+
+
+def is_followed(link: Link) -> bool:
+    return UNFOLLOWED.isdisjoint(tokens(link.rel))
+
+
+def faults(link: Link, wanted: Wanted) -> tuple[bool, bool, bool]:
+    """Whether the link is unseen, is not followed though it should be, and has an anchor that was not ordered."""
+    unseen = link.sight is Sight.HIDDEN or link.in_noscript
+    return unseen, wanted.must_follow and not is_followed(link), not wanted.accepts(link.anchor)
+
+
+def best(matches: list[Match], wanted: Wanted) -> Match:
+    """The match that is most in the vendor's favour, and of equals the first."""
+    return min(matches, key=lambda match: (faults(match.link, wanted), not is_followed(match.link), match.link.sight))
+
+
+def judge_link(result: Result, matches: list[Match], wanted: Wanted) -> None:
+    match = best(matches, wanted)
+    link, quote = match.link, match.link.quote
+    result.link_found, result.total_matching_links = True, len(matches)
+    result.match_kind, result.href_actual = wanted.target.kind(match.reaches), link.href
+    result.anchor_actual, result.anchor_matched = link.anchor, wanted.ordered_as(link.anchor)
+    result.rel_raw, result.is_dofollow = link.rel, is_followed(link)
+    result.keywords_found, result.position = keywords_in(link.anchor, wanted.keywords), link.position
+    result.link_html, result.link_line = quote.text, quote.line
+    _unseen, unfollowed, other_anchor = faults(link, wanted)
+    findings: list[tuple[Reason | Note, bool]] = [
+        (Reason.NOFOLLOW, unfollowed),
+        (Reason.ANCHOR_MISMATCH, other_anchor),
+        (Reason.IN_NOSCRIPT, link.in_noscript),
+        (Note.VIA_OWN_REDIRECT, not match.is_direct),
+        (Note.QUERY_DIFFERS, match.is_direct and wanted.target.has_extra_parameters(link.url)),
+    ]
+    for code, holds in findings:
+        if holds:
+            result.add(code, quote.text, quote.line)
+    if link.cover:
+        result.add(Reason.HIDDEN if link.sight is Sight.HIDDEN else Note.MAYBE_HIDDEN, link.cover.text, link.cover.line)
+    if len(matches) > 1:
+        result.add(Note.SEVERAL_LINKS)
+    if link.position is not Position.CONTENT:
+        result.add(Note.OUTSIDE_CONTENT)
+
+
+def judge_page(result: Result, page: Mentions, wanted: Wanted) -> None:
+    """What takes the value out of any link on this page."""
+    document, response = page.document, page.document.response
+    rules = robots_rules(response, document)
+    if rule := first_with("nofollow", rules):
+        result.is_dofollow = False
+        if wanted.must_follow:
+            result.add(Reason.PAGE_NOFOLLOW, rule.source, rule.line)
+    if rule := first_with("noindex", rules):
+        result.add(Reason.PAGE_NOINDEX, rule.source, rule.line)
+    _judge_canonical(result, document)
+    if urls.bare(response.url) == wanted.target.key.host:
+        result.add(Reason.INTERNAL_LINK)
+    if response.hops:
+        delivered, final = page_key(response.hops[0].url), page_key(response.url)
+        if final.is_home and not delivered.is_home and final.host == delivered.host:
+            result.add(Reason.REDIRECTED_TO_HOME, url=response.url)
+    if page.outgoing() > MANY_OUTGOING_LINKS:
+        result.add(Note.MANY_OUTGOING_LINKS)
+
+
+def _judge_canonical(result: Result, document: Document) -> None:
+    canonicals = [relation for relation in relations(document) if relation.is_canonical]
+    # A URL that has just redirected here is this page. If canonicals disagree, Google follows none of them.
+    own = (document.url, *(hop.url for hop in document.response.hops))
+    named = {page_key(relation.url) for relation in canonicals if relation.url}
+    if named and named.isdisjoint(map(page_key, own)):
+        first = canonicals[0]
+        header, element = f'Link: <{first.href}>; rel="canonical"', f'<link rel="canonical" href="{first.href}">'
+        result.add(Reason.CANONICAL_ELSEWHERE, (element if first.line else header)[:400], first.line, first.url)
+
+
+def judge_robots(result: Result, url: str, robots: Robots) -> None:
+    if (pattern := robots.blocking_rule(url, GOOGLEBOT)) is None:
+        return
+    wanted = f"disallow:{pattern}".lower()
+    lines = ("".join(line.partition("#")[0].split()).lower() for line in robots.text.splitlines())
+    numbers = [number for number, line in enumerate(lines, 1) if line == wanted]
+    # The same rule may stand under several agents: a wrong line would be worse than none.
+    line = numbers[0] if len(numbers) == 1 else None
+    result.add(Reason.ROBOTS_BLOCKED, f"Disallow: {pattern}"[:400], line, f"{urls.origin(url)}/robots.txt")
+
+
+def record_response(result: Result, response: Response) -> None:
+    result.http_status = response.status
+    if response.hops:
+        result.final_url = response.url
+        if page_key(response.url) != page_key(response.hops[0].url):
+            result.add(Note.SOURCE_REDIRECTED, url=response.url)

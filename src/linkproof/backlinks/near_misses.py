@@ -1,0 +1,155 @@
+"""What a page has in place of a direct link: the buyer's own redirects, redirectors, frames and look-alikes."""
+
+import re
+from functools import partial
+from itertools import islice
+
+from linkproof import urls
+from linkproof.backlinks.access import Obstacle
+from linkproof.backlinks.disguises import disguised, spelled_out
+from linkproof.backlinks.judge import Match
+from linkproof.backlinks.results import Note, Reason, Result
+from linkproof.backlinks.target import Target, page_key
+from linkproof.backlinks.visits import Trail, Visitor
+from linkproof.backlinks.wanted import Wanted
+from linkproof.net import Future
+from linkproof.page.document import Document
+from linkproof.page.mentions import Frame, Mentions, Spot
+
+# A page can hold any number of links and frames, and each one that is tried is a request.
+_MOST_OWN_LINKS, _MOST_REDIRECTORS, _MOST_FRAMES = 20, 8, 8
+_EMBEDS = re.compile(
+    r"(?:youtube(?:-nocookie)?|vimeo|dailymotion|facebook|instagram|twitter|spotify|google(?:tagmanager|syndication))\.com"
+    r"|doubleclick\.net"
+)
+# After these answers, a URL on the buyer's site may yet be a redirect to the target.
+_UNDECIDED = {
+    Reason.BLOCKED,
+    Reason.RATE_LIMITED,
+    Reason.SERVER_ERROR,
+    Reason.TIMEOUT,
+    Reason.CONNECTION_ERROR,
+    Reason.TLS_ERROR,
+}
+
+
+class Search:
+    """The search of one page for one row."""
+
+    def __init__(self, visitor: Visitor, page: Mentions, wanted: Wanted) -> None:
+        self._visitor, self._page, self._wanted, self._target = visitor, page, wanted, wanted.target
+        self._private = page.document.response.private
+        self._is_own_page = urls.bare(page.document.url) == wanted.target.key.host
+        self._strays: list[Spot] = []
+        self._undecided: tuple[Obstacle, str] | None = None
+
+    async def own_redirects(self) -> list[Match]:
+        """The links that the buyer's own redirects join with the target."""
+        target, page = self._target, self._page
+        others = [spot for spot in page.to_host(target.key.host) if not target.matches(spot.url)]
+        if self._is_own_page:  # its menu is no attempt at the link
+            return []
+        moved = None if target.is_prefix else _moved_to(await self._visitor.look(target), target)
+        if moved and moved.key.host not in (target.key.host, urls.bare(page.document.url)):
+            others += [spot for spot in page.to_host(moved.key.host) if moved.matches(spot.url)]
+        others.sort(key=lambda spot: not self._wanted.ordered_as(spot.anchor))
+        unknown = dict.fromkeys(spot.url for spot in others if not (moved and moved.matches(spot.url)))
+        trails = {url: self._own_trail(url) for url in islice(unknown, _MOST_OWN_LINKS)}
+        matches = []
+        for spot in others:
+            trail = await trails[spot.url] if spot.url in trails else Trail((spot.url,), None, None)
+            if any(target.matches(url) or (moved and moved.matches(url)) for url in trail.urls):
+                matches.append(Match(page.describe(spot), target.url))
+            elif trail.obstacle and trail.obstacle.reason in _UNDECIDED:
+                self._undecided = self._undecided or (trail.obstacle, spot.url)
+            else:
+                self._strays.append(spot)
+        return matches
+
+    def _own_trail(self, url: str) -> Future[Trail]:
+        named_by_user = self._visitor.settings.allow_private and urls.host(url) == urls.host(self._target.url)
+        return self._visitor.trail(url, self._private or named_by_user)
+
+    async def explain_absence(self, result: Result) -> None:
+        """Give a reason to a row whose page was read and holds no link. Call `own_redirects` first."""
+        page, target = self._page, self._target
+        if self._undecided:
+            found, url = self._undecided
+            result.add(found.reason, found.quote, url=url)
+            return
+        response = page.document.response
+        if response.hops and target.matches(response.url) and urls.bare(response.hops[0].url) != target.key.host:
+            result.add(Reason.VIA_REDIRECT, url=response.hops[0].url)
+        elif not self._is_own_page:
+            await self._redirectors(result)
+            await self._frames(result)
+            if not result.reasons and (quote := page.in_attribute(partial(disguised, target))):
+                result.add(Reason.NOT_CRAWLABLE, quote.text, quote.line)
+        if self._strays:
+            self._blame(result, Reason.WRONG_TARGET, self._strays[0])
+        if not result.reasons:
+            result.add(Reason.NO_LINK)
+        self._traces(result)
+
+    async def _redirectors(self, result: Result) -> None:
+        target = self._target
+        likely = [
+            spot
+            for spot in self._page.away_from(target.key.host)
+            if self._wanted.ordered_as(spot.anchor) or _carries(spot.url, target)
+        ]
+        likely.sort(key=lambda spot: not self._wanted.ordered_as(spot.anchor))
+        here = self._page.document.url
+        likely = [spot for spot in likely if spot.url != here and not _is_embed(spot.url)][:_MOST_REDIRECTORS]
+        for spot, future in [(spot, self._visitor.trail(spot.url, self._private)) for spot in likely]:
+            trail = await future
+            if any(map(target.matches, filter(None, (*trail.urls, trail.onward)))):
+                self._blame(result, Reason.VIA_REDIRECT, spot)
+                return
+
+    async def _frames(self, result: Result) -> None:
+        frames = (frame for frame in self._page.frames() if not (frame.url and _is_embed(frame.url)))
+        for frame in list(islice(frames, _MOST_FRAMES)):
+            if await self._shows_target(frame):
+                result.add(Reason.IN_IFRAME, frame.quote.text, frame.quote.line, frame.url)
+                return
+
+    async def _shows_target(self, frame: Frame) -> bool:
+        if frame.url and self._target.matches(frame.url):
+            return True
+        document = Document(frame.inline) if frame.inline else None
+        if frame.url:
+            document = (await self._visitor.page(frame.url, self._private)).document
+        spots = Mentions(document).to_host(self._target.key.host) if document else []
+        return any(self._target.matches(spot.url) for spot in spots)
+
+    def _blame(self, result: Result, reason: Reason, spot: Spot) -> None:
+        quote = self._page.describe(spot).quote
+        result.add(reason, quote.text, quote.line, spot.url)
+
+    def _traces(self, result: Result) -> None:
+        page, target = self._page, self._target
+        if quote := page.in_comment(partial(spelled_out, target)):
+            result.add(Note.IN_COMMENT, quote.text)
+        if written := spelled_out(target, page.text):
+            result.add(Note.TEXT_ONLY, written[:400])
+        if quote := page.in_script(partial(disguised, target)):
+            result.add(Note.JAVASCRIPT_ONLY, quote.text, quote.line)
+
+
+def _moved_to(look: Trail, target: Target) -> Target | None:
+    """Where the target now redirects, unless that is a wall to which every URL of the site leads."""
+    last = look.urls[-1]
+    if target.matches(last) or (look.obstacle and look.obstacle.reason is Reason.BLOCKED):
+        return None
+    return Target(last, page_key(last))
+
+
+def _carries(url: str, target: Target) -> bool:
+    rest = urls.path_and_query(url)
+    return bool(spelled_out(target, rest.replace("%2F", "/").replace("%2f", "/")) or disguised(target, rest))
+
+
+def _is_embed(url: str) -> bool:
+    """A player, an advert or a share button, none of which is a vendor's link."""
+    return _EMBEDS.fullmatch(urls.domain(urls.host(url))) is not None and "/redirect" not in url

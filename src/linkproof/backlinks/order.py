@@ -1,0 +1,54 @@
+"""What was ordered, what was delivered, and how to check it."""
+
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+from linkproof import __version__
+
+
+class Order(Struct, frozen=True, kw_only=True):
+    """What the buyer asked for. A row's own target and anchor win over these."""
+
+    #: A URL, or a prefix such as `shop.example/*`.
+    target: str | None = None
+    #: With none, here or in the row, any anchor is accepted.
+    anchors: Sequence[str] = ()
+    #: Words to count in the anchors. They change no verdict.
+    keywords: Sequence[str] = ()
+    #: `any` accepts nofollow, sponsored and ugc links.
+    expect_rel: Literal["dofollow", "any"] = "dofollow"
+    #: How many links were paid for.
+    ordered: int | None = None
+
+
+class Placement(Struct, frozen=True):
+    """One delivered row: a page that should hold a link."""
+
+    #: Without a scheme, `https` is tried and then `http`.
+    source: str
+    target: str | None = None
+    anchor: str | None = None
+    price: Decimal | None = None
+    currency: str | None = None
+    vendor: str | None = None
+    order_number: str | None = None
+    #: The last day for which the link was paid.
+    expires: date | None = None
+    #: Its line in the file.
+    line: int | None = None
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    #: Requests in flight. At most four go to one host.
+    jobs: int = 64
+    #: Seconds for a whole request.
+    timeout: float = 20
+    user_agent: str = f"backlink-check/{__version__}"
+    #: Fetch each defective or missing row a second time, and keep the responses as evidence.
+    confirm: bool = False
+    #: The rows' own hosts may be private addresses. Switch this off for a list that someone else supplied.
+    allow_private: bool = True

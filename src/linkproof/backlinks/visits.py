@@ -1,0 +1,151 @@
+"""Every request of a check: pages, robots.txt, the buyer's targets, and where other links lead."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from linkproof import urls
+from linkproof.backlinks.access import Obstacle, obstacle
+from linkproof.backlinks.order import Settings
+from linkproof.backlinks.results import Reason, TargetCheck
+from linkproof.backlinks.target import Target, page_key
+from linkproof.net import Client, Failure, Future, Hop, Read, Request, Response, start
+from linkproof.net.messages import MAX_REDIRECTS
+from linkproof.net.robots import Robots
+from linkproof.page.directives import refresh
+from linkproof.page.document import Document
+
+_BROKEN = {
+    Reason.PAGE_GONE,
+    Reason.SERVER_ERROR,
+    Reason.TIMEOUT,
+    Reason.DNS_ERROR,
+    Reason.TLS_ERROR,
+    Reason.CONNECTION_ERROR,
+    Reason.REDIRECT_LOOP,
+    Reason.BAD_REDIRECT,
+}
+_SCRIPTED = re.compile(rb"""location(?:\.href)?\s*(?:=|\.(?:replace|assign)\()\s*["']([^"']{1,2000})["']""")
+_INTERSTITIAL_BYTES = 20_000
+
+
+class Visit(NamedTuple):
+    response: Response
+    obstacle: Obstacle | None
+    #: None if there is an obstacle.
+    document: Document | None
+
+
+class Trail(NamedTuple):
+    """Where a URL leads."""
+
+    #: From the first to the last.
+    urls: tuple[str, ...]
+    status: int | None
+    obstacle: Obstacle | None
+    #: Where the last page sends its visitors by script or after a wait.
+    onward: str | None = None
+
+
+class Visitor:
+    def __init__(self, client: Client, settings: Settings, targets: Iterable[Target]) -> None:
+        self.settings = settings
+        self._client = client
+        self._targets = {target.key: target for target in targets if not target.is_prefix}
+        self._looks: dict[Target, Future[Trail]] = {}
+        self._trails: dict[tuple[str, bool], Future[Trail]] = {}
+        self._robots: dict[str, Future[Response]] = {}
+
+    async def page(
+        self, url: str, private_ok: bool, read: Read = Read.HTML, follow: Callable[[str], bool] | None = None
+    ) -> Visit:
+        """Fetch and parse a page. An instant refresh is followed like a redirect."""
+        hops: tuple[Hop, ...] = ()
+        while True:
+            response = await self._client.get(Request(url, read, private_ok, follow=follow))
+            if hops:
+                response = replace(response, hops=hops + response.hops)
+            if found := obstacle(response):
+                return Visit(response, found, None)
+            document = Document(response)
+            if not (onward := refresh(document)) or onward.seconds:
+                return Visit(response, None, document)
+            url, private_ok, hops = onward.url, response.private, (*response.hops, Hop(response.url, 200))
+            if len(hops) > MAX_REDIRECTS or any(hop.url == url for hop in hops):
+                response = replace(response, failure=Failure.REDIRECT_LOOP, detail="the page refreshes in a loop")
+                return Visit(response, obstacle(response), None)
+
+    def robots(self, page: Response) -> Future[Response]:
+        """The robots.txt of a page's origin, asked for once."""
+        origin = urls.origin(page.url)
+        if origin not in self._robots:
+            self._robots[origin] = start(self._read_robots(origin, page.private))
+        return self._robots[origin]
+
+    async def _read_robots(self, origin: str, private_ok: bool) -> Response:
+        response = await self._client.get(replace(Robots.request(origin, private_ok=private_ok), patience=5))
+        return response if self.settings.confirm else replace(response, headers={})
+
+    def look(self, target: Target) -> Future[Trail]:
+        """The one look at a target."""
+        if target not in self._looks:
+            self._looks[target] = start(self._look(target))
+        return self._looks[target]
+
+    async def _look(self, target: Target) -> Trail:
+        trail = _trail(await self.page(target.url, self.settings.allow_private))
+        if target.has_scheme or trail.status is not None:
+            return trail
+        return _trail(await self.page(over_http(target.url), self.settings.allow_private))
+
+    def target_checks(self) -> dict[Target, TargetCheck]:
+        """The looks that have ended."""
+        return {target: _checked(look.value) for target, look in self._looks.items() if look.done}
+
+    def trail(self, url: str, private_ok: bool) -> Future[Trail]:
+        if (url, private_ok) not in self._trails:
+            self._trails[url, private_ok] = start(self._follow(url, private_ok))
+        return self._trails[url, private_ok]
+
+    async def _follow(self, url: str, private_ok: bool) -> Trail:
+        # From a target on, the way is known: the buyer's page is not fetched again for each link that leads to it.
+        visit = await self.page(url, private_ok, follow=lambda onward: page_key(onward) not in self._targets)
+        trail, reached = _trail(visit), visit.response.location
+        if reached is None or visit.response.failure:
+            return trail
+        rest = await self.look(self._targets[page_key(reached)])
+        return rest._replace(urls=(*trail.urls, reached, *rest.urls[1:]))
+
+
+def over_http(url: str) -> str:
+    return urls.typed(url.removeprefix("https://"), "http") or url
+
+
+def rules_of(response: Response) -> Robots:
+    return _parsed(response.status, response.failure, response.body)
+
+
+@lru_cache(maxsize=64)
+def _parsed(status: int | None, failure: Failure | None, body: bytes) -> Robots:
+    """Most sites have their CMS's own file, and parsed rules take many times the room of their text."""
+    return Robots.of(Response("", status, failure, body=body))
+
+
+def _trail(visit: Visit) -> Trail:
+    response, onward = visit.response, None
+    if visit.document and (delayed := refresh(visit.document)):
+        onward = delayed.url
+    elif visit.document and len(response.body) < _INTERSTITIAL_BYTES and (script := _SCRIPTED.search(response.body)):
+        onward = visit.document.resolve(script[1].decode(errors="replace").replace("\\/", "/"))
+    passed = (*(hop.url for hop in response.hops), response.url)
+    return Trail(passed, response.status, visit.obstacle, onward if onward and urls.is_http(onward) else None)
+
+
+def _checked(trail: Trail) -> TargetCheck:
+    found = trail.obstacle if trail.obstacle and trail.obstacle.reason is not Reason.NOT_HTML else None
+    final_url = trail.urls[-1] if trail.urls[1:] else None
+    broken = found is not None and found.reason in _BROKEN
+    return TargetCheck(trail.urls[0], trail.status, final_url, found.error if found else None, broken)
