@@ -1,0 +1,201 @@
+"""`backlink-check`, also `linkproof backlinks`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from linkproof import __version__
+from linkproof.cli.options import CONTEXT, Seconds, json_option, lang_option
+from linkproof.errors import Exit, InputError
+from linkproof.i18n import _, ngettext, number
+from linkproof.reports.text import printable
+
+if TYPE_CHECKING:
+    from linkproof.backlinks import Delivery, Order, Report, Settings
+
+_COLOURS = {"good": "green", "warn": "yellow", "bad": "red"}
+
+
+def _one_line(ctx: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
+    return text and printable(text)
+
+
+def _split(text: str | None, separator: str) -> list[str] | None:
+    return None if text is None else [part.strip() for part in text.split(separator) if part.strip()]
+
+
+@click.command(context_settings=CONTEXT)
+@click.option(
+    "-i",
+    "--input",
+    "source",
+    required=True,
+    metavar="FILE",
+    help="The delivery: text, CSV, TSV or XLSX. - is standard input.",
+)
+@click.option(
+    "--format",
+    type=click.Choice(["txt", "csv", "tsv", "xlsx"], case_sensitive=False),
+    help="[default: by extension, else txt]",
+)
+@click.option(
+    "--csv-column",
+    metavar="NAME",
+    help="Header or number of the column of delivered pages.  [default: url, or another known header]",
+)
+@click.option("--sheet", metavar="NAME", help="Name or number of the workbook's sheet.")
+@click.option(
+    "--target",
+    metavar="URL",
+    callback=_one_line,
+    help="The page that the links must lead to, or a prefix such as 'shop.example/*'.",
+)
+@click.option(
+    "--anchors", metavar="'A|B'", callback=_one_line, help="The ordered anchors. With none, any anchor is accepted."
+)
+@click.option("--keywords", metavar="A,B", callback=_one_line, help="Words to count in the anchors.")
+@click.option(
+    "--expect-rel",
+    type=click.Choice(["dofollow", "any"]),
+    default="dofollow",
+    show_default=True,
+    help="With any, nofollow, sponsored and ugc are accepted.",
+)
+@click.option(
+    "--ordered",
+    type=click.IntRange(0, 10**9),
+    metavar="N",
+    help="How many links were paid for, to report the shortfall.",
+)
+@click.option(
+    "--claim", is_flag=True, help="Fetch failed rows again, and write a claim to the vendor with its evidence."
+)
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="DIR",
+    default="data/exports",
+    show_default=True,
+    help="Folder for the reports.",
+)
+@json_option
+@click.option("--non-interactive", is_flag=True, help="Ask nothing: take everything from the file and the flags.")
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    default=64,
+    show_default=True,
+    help="Requests at once; at most 4 go to one host.",
+)
+@click.option("--timeout", type=Seconds(), default=20, show_default=True, help="Time for a whole request.")
+@click.option(
+    "--user-agent",
+    default=f"backlink-check/{__version__}",
+    show_default=True,
+    callback=_one_line,
+    help="The User-Agent header.",
+)
+@lang_option
+@click.version_option(__version__, "-V", "--version", prog_name="backlink-check")
+def command(source: str, out: Path, claim: bool, as_json: bool, **options: Any) -> Exit:
+    """Verify a delivered list of backlinks.
+
+    Each row comes out ok, defective, missing or unverified, with the reason and its evidence, in CSV, Markdown and
+    HTML reports. A row's own target and anchor win over the flags. In a terminal, it asks for what is lacking.
+
+    \b
+      backlink-check -i delivery.xlsx --ordered 100 --claim
+      backlink-check -i links.txt --target https://shop.example/solar --anchors 'solar kit|Shop'
+    """
+    from linkproof.backlinks import Settings, check, read_delivery
+    from linkproof.backlinks.target import Target
+    from linkproof.cli.running import interruptible, progress_bar
+    from linkproof.reports.backlinks.export import to_json, write_reports
+
+    if options["target"] is not None:
+        Target.parse(options["target"])
+    delivery = read_delivery(source, format=options["format"], column=options["csv_column"], sheet=options["sheet"])
+    settings = Settings(
+        jobs=options["jobs"], timeout=options["timeout"], user_agent=options["user_agent"], confirm=claim
+    )
+    order = _settle_order(source, delivery, settings, out, options)
+    labels, paths = {"check": _("Checking"), "confirm": _("Fetching failed rows again")}, {}
+    with interruptible() as stop:
+        with progress_bar() as show:
+            report = check(
+                delivery, order, settings, stop=stop.is_set, progress=lambda phase, *count: show(labels[phase], *count)
+            )
+        try:
+            paths = write_reports(report, delivery, out, claim=claim and not report.cancelled)
+        finally:  # a full disk must not cost the result as well
+            if as_json:
+                click.echo(to_json(report, delivery, paths))
+            else:
+                _summarise(report, paths)
+    if report.cancelled:
+        click.echo(
+            _("Cancelled. The reports hold what was checked, and no claim was written.")
+            if claim
+            else _("Cancelled. The reports hold what was checked."),
+            err=True,
+        )
+    return Exit.CANCELLED if report.cancelled else Exit.OK
+
+
+def _settle_order(
+    source: str, delivery: "Delivery", settings: "Settings", out: Path, options: dict[str, Any]
+) -> "Order":
+    """Put the order together from the flags and the answers. Whatever can fail does so before the first question."""
+    from msgspec.structs import replace
+
+    from linkproof.backlinks import Order
+    from linkproof.backlinks.wanted import expectations
+    from linkproof.cli.backlinks_prompt import Answers, Interview, has_terminal
+    from linkproof.reports.files import prepare_folder
+
+    given = Answers(options["target"], _split(options["anchors"], "|"), _split(options["keywords"], ","))
+    order = Order(target=given.target, expect_rel=options["expect_rel"], ordered=options["ordered"])
+    asking = not options["non_interactive"] and has_terminal(source)
+    if not asking and given.target is None and not any(row.target for row in delivery):
+        message = _("{name} has no target column: give --target, and --anchors unless any anchor will do.")
+        raise InputError(message.format(name=delivery.name))
+    if given.target or not asking or all(row.target for row in delivery):
+        expectations(delivery.placements, order)
+    prepare_folder(out)
+    _introduce(delivery)
+    if asking:
+        given = Interview(source, delivery).conduct(given, settings)
+    return replace(order, target=given.target, anchors=given.anchors or (), keywords=given.keywords or ())
+
+
+def _introduce(delivery: "Delivery") -> None:
+    from linkproof.reports.backlinks.breakdown import how_it_was_read
+
+    count = len(delivery.placements)
+    message = ngettext("{count} URL in {name} ({format})", "{count} URLs in {name} ({format})", count)
+    click.echo(printable(message.format(count=number(count), name=delivery.name, format=delivery.format)), err=True)
+    for line in how_it_was_read(delivery):
+        click.echo(f"  {printable(line)}", err=True)
+
+
+def _summarise(report: "Report", paths: dict[str, Path]) -> None:
+    from linkproof.reports.backlinks.terminal import summary_lines
+
+    lines = list(summary_lines(report))
+    if paths:
+        lines.append((_("Report: {path} (also .csv and .md)").format(path=paths["html"]), None))
+    if "claim" in paths:
+        count = len(report.disputed)
+        message = ngettext(
+            "Claim for {count} link: {path} (also .xlsx and evidence)",
+            "Claim for {count} links: {path} (also .xlsx and evidence)",
+            count,
+        )
+        lines.append((message.format(count=number(count), path=paths["claim"]), None))
+    for text, tone in lines:
+        colour = None if os.environ.get("NO_COLOR") else _COLOURS.get(tone or "")
+        click.echo(click.style(printable(text), fg=colour) if colour else printable(text))

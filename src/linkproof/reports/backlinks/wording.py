@@ -1,0 +1,120 @@
+"""The name of each verdict, reason, note and position, and the one sentence that explains it."""
+
+from decimal import Decimal
+
+from linkproof.backlinks.results import MatchKind, Note, Reason, Verdict
+from linkproof.i18n import N_, _, number
+from linkproof.page.regions import Position
+from linkproof.reports.widgets import Tone
+
+VERDICTS: dict[Verdict, tuple[str, Tone]] = {
+    Verdict.OK: (N_("OK"), "good"),
+    Verdict.DEFECTIVE: (N_("Defective"), "warn"),
+    Verdict.MISSING: (N_("Missing"), "bad"),
+    Verdict.UNVERIFIED: (N_("Unverified"), "muted"),
+}
+
+POSITIONS = {
+    Position.CONTENT: N_("Content"),
+    Position.HEADER: N_("Page header"),
+    Position.NAV: N_("Menu"),
+    Position.SIDEBAR: N_("Sidebar"),
+    Position.FOOTER: N_("Footer"),
+    Position.COMMENTS: N_("Comments"),
+}
+
+MATCH_KINDS = {
+    MatchKind.EXACT: N_("The target exactly"),
+    MatchKind.PROTOCOL_DIFF: N_("Differs by http or https"),
+    MatchKind.WWW_DIFF: N_("Differs by www"),
+    MatchKind.BOTH: N_("Differs by scheme and www"),
+}
+
+COLUMNS = {
+    "source": N_("page"),
+    "target": N_("target"),
+    "anchor": N_("anchor"),
+    "price": N_("price"),
+    "currency": N_("currency"),
+    "vendor": N_("vendor"),
+    "order_number": N_("order number"),
+    "expires": N_("expiry"),
+}
+
+# The sentences of defective and missing rows go to the vendor as they are.
+CODES: dict[Reason | Note, tuple[str, str]] = {
+    Reason.NOFOLLOW: (N_("Nofollow link"), N_("The link is marked nofollow, sponsored or ugc.")),
+    Reason.PAGE_NOFOLLOW: (N_("Nofollow page"), N_("The page tells search engines to follow none of its links.")),
+    Reason.PAGE_NOINDEX: (N_("Noindex page"), N_("The page tells search engines not to index it.")),
+    Reason.ROBOTS_BLOCKED: (N_("Blocked by robots.txt"), N_("The site's robots.txt keeps Googlebot off the page.")),
+    Reason.CANONICAL_ELSEWHERE: (
+        N_("Canonical elsewhere"),
+        N_("The page names another page as the one that search engines should index."),
+    ),
+    Reason.HIDDEN: (N_("Hidden link"), N_("The link is hidden from visitors.")),
+    Reason.ANCHOR_MISMATCH: (N_("Wrong anchor"), N_("The link's text is not the anchor that was ordered.")),
+    Reason.IN_NOSCRIPT: (N_("In noscript"), N_("The link is shown only to visitors who have JavaScript switched off.")),
+    Reason.INTERNAL_LINK: (N_("Internal link"), N_("The page is on the target's own site, so this is not a backlink.")),
+    Reason.DUPLICATE: (N_("Duplicate"), N_("An earlier row already delivers this link on this page.")),
+    Reason.REDIRECTED_TO_HOME: (
+        N_("Redirected to home page"),
+        N_("The delivered page now redirects to its site's home page."),
+    ),
+    Reason.WRONG_TARGET: (N_("Wrong target"), N_("The link leads to another page of the site than the one ordered.")),
+    Reason.VIA_REDIRECT: (
+        N_("Through a redirector"),
+        N_("The target is reached through a redirect, not a direct link."),
+    ),
+    Reason.NOT_CRAWLABLE: (
+        N_("Not a real link"),
+        N_("The target is only in an attribute that search engines do not follow."),
+    ),
+    Reason.IN_IFRAME: (N_("In a frame"), N_("The link is in an embedded frame, not in the page itself.")),
+    Reason.NO_LINK: (N_("No link"), N_("The page's HTML holds no link to the target.")),
+    Reason.PAGE_GONE: (N_("Page gone"), N_("The server answers that the page does not exist.")),
+    Reason.INVALID_URL: (N_("Invalid URL"), N_("The delivered address is not a valid web address.")),
+    Reason.BLOCKED: (N_("Access refused"), N_("The site refused our request or asked for a bot check.")),
+    Reason.RATE_LIMITED: (N_("Rate limited"), N_("The site kept asking us to come back later.")),
+    Reason.SERVER_ERROR: (N_("Server error"), N_("The server answered with an error, which may be temporary.")),
+    Reason.TIMEOUT: (N_("Timeout"), N_("The whole page did not arrive in time.")),
+    Reason.DNS_ERROR: (N_("Unknown host"), N_("The site's name could not be resolved.")),
+    Reason.TLS_ERROR: (N_("TLS error"), N_("A secure connection to the site could not be made.")),
+    Reason.CONNECTION_ERROR: (N_("Connection error"), N_("The connection was refused, or closed with no answer.")),
+    Reason.REDIRECT_LOOP: (
+        N_("Redirect loop"),
+        N_("The page's redirects go round in a loop, or number more than ten."),
+    ),
+    Reason.BAD_REDIRECT: (N_("Bad redirect"), N_("The page redirects to an address that cannot be followed.")),
+    Reason.TRUNCATED: (N_("Cut short"), N_("The server stopped before the end of the page.")),
+    Reason.TOO_LARGE: (N_("Too large"), N_("The page is larger than 20 MB.")),
+    Reason.NOT_HTML: (N_("Not a web page"), N_("The address leads to a file that is not HTML.")),
+    Reason.NEEDS_JAVASCRIPT: (N_("Needs JavaScript"), N_("The page is empty until its scripts run.")),
+    Reason.PRIVATE_ADDRESS: (N_("Private address"), N_("The page leads to a private network, which we do not enter.")),
+    Note.SEVERAL_LINKS: (
+        N_("Several links"),
+        N_("The page links to the target more than once; the best link was judged."),
+    ),
+    Note.OUTSIDE_CONTENT: (N_("Outside the content"), N_("The link is in a header, menu, sidebar, footer or comment.")),
+    Note.MAYBE_HIDDEN: (N_("May be hidden"), N_("The link may show only after a click, a scroll or an animation.")),
+    Note.VIA_OWN_REDIRECT: (N_("Your own redirect"), N_("A redirect on your own site joins the link with the target.")),
+    Note.IN_COMMENT: (N_("Commented out"), N_("The target's address is in an HTML comment, where it is not a link.")),
+    Note.TEXT_ONLY: (N_("Plain text only"), N_("The target's address is on the page as plain text.")),
+    Note.QUERY_DIFFERS: (N_("Extra parameters"), N_("The link has parameters that the target does not have.")),
+    Note.SOURCE_REDIRECTED: (N_("Page redirected"), N_("The delivered address redirects to another page.")),
+    Note.JAVASCRIPT_ONLY: (N_("In a script"), N_("The target's address is in a script, which may add the link later.")),
+    Note.MANY_OUTGOING_LINKS: (N_("Many outgoing links"), N_("The page has more than 100 links to other sites.")),
+    Note.SAME_DOMAIN_REPEATED: (N_("Repeated domain"), N_("An earlier row already delivers a link from this domain.")),
+    Note.TARGET_BROKEN: (N_("Your page fails"), N_("Your own target page fails, which is not the vendor's fault.")),
+}
+
+
+def label(code: Reason | Note) -> str:
+    return _(CODES[code][0])
+
+
+def sentence(code: Reason | Note) -> str:
+    return _(CODES[code][1])
+
+
+def money(amount: Decimal, currency: str | None) -> str:
+    return f"{number(float(amount), 2)} {currency or ''}".strip()
