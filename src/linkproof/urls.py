@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import parse_qsl, quote, unquote
 
 from ada_url import join_url, normalize_url
 
@@ -100,6 +100,11 @@ def bare(url: str) -> str:
 def readable(url: str) -> str:
     """The URL with its non-ASCII escapes decoded, for people to read."""
     return re.sub(r"(?:%[89A-F][0-9A-F])+", _printable_escapes, url, flags=re.IGNORECASE) if "%" in url else url
+
+
+def escaped(text: str) -> str:
+    """Text as a URL's path or fragment spells it."""
+    return quote(text, safe="/!$&'()*+,;=:@[]~", errors="surrogateescape")
 
 
 def _printable_escapes(escapes: re.Match[str]) -> str:

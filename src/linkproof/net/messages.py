@@ -9,6 +9,7 @@ from msgspec import Struct
 MAX_HTML = 20_000_000
 MAX_REDIRECTS = 10
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+PERMANENT = frozenset({301, 308})
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s;"',]+)""", re.IGNORECASE)
@@ -55,6 +56,8 @@ class Request(Struct, frozen=True):
     follow: Callable[[str], bool] | None = None
     #: Report when the certificate expires. This costs a connection of its own.
     certificate: bool = False
+    #: False for a guess, which is expected to fail.
+    retry: bool = True
 
 
 class Hop(Struct, frozen=True, array_like=True):

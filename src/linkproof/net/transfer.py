@@ -65,7 +65,7 @@ class Transfer:
         self.private_ok = request.private_ok
         self.timeout = self.time_left = timeout
         self.started = 0.0
-        self.retried = False
+        self.retried = not request.retry
         self.refusals = 0
         self.curl: pycurl.Curl | None = None
         self._decode = True

@@ -16,7 +16,7 @@ from linkproof.page.text import collapse
 Target = tuple[str, str] | None
 
 _UNSEEN = frozenset({"script", "style", "noscript", "template", "title", "desc", "iframe", "noembed", "noframes"})
-_INLINE = frozenset(
+INLINE = frozenset(
     {"a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "img", "ins"}
     | {"kbd", "label", "mark", "nobr", "q", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time"}
     | {"tt", "u", "var", "wbr"}
@@ -65,13 +65,16 @@ class Document:
         _memo_size += 1
         for index in [index for index, target in enumerate(targets) if target is None]:
             href = hrefs[index]
-            if (target := nearby.get(href)) is None and (url := self.resolve(href)) is not None:
+            target: Target
+            if href[:1] == "#":
+                target = (self.base, href[1:].strip())
+            elif (target := nearby.get(href)) is None and (url := self.resolve(href)) is not None:
                 page, _, fragment = url.partition("#")
                 target = (page, fragment)
                 if _STANDS_ALONE.match(href):
                     at_root[href] = target
                     _memo_size += 1
-                elif href[:1] > " " and href[0] not in "#?" and ":" not in href:  # the others depend on the page
+                elif href[:1] > " " and href[0] != "?" and ":" not in href:  # the others depend on the page
                     nearby[href] = target
                     _memo_size += 1
             targets[index] = target
@@ -104,7 +107,7 @@ def rendered_text(element: Element) -> str:
         elif isinstance(node, turbohtml.Text):
             parts.append(node.data)
         elif isinstance(node, Element) and (node.tag not in _UNSEEN or node is element):
-            edge = "" if node.tag in _INLINE else " "
+            edge = "" if node.tag in INLINE else " "
             stack += [edge, *reversed(list(node.children)), edge]
     return collapse("".join(parts))
 

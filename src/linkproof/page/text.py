@@ -45,3 +45,8 @@ def fold(text: str) -> str:
 def dense_characters(text: str) -> int:
     """How many characters belong to scripts in which one of them says about as much as a short word."""
     return 0 if text.isascii() else _DENSE_SCRIPT.subn("", text)[1]
+
+
+def space_dense_scripts(text: str) -> str:
+    """The text with each character of those scripts as a word, since they are written without spaces."""
+    return collapse(_DENSE_SCRIPT.sub(r" \g<0> ", text)) if dense_characters(text) else text

@@ -1,0 +1,130 @@
+"""Everything that an audit knows about one page, from one parse."""
+
+import re
+from contextlib import suppress
+
+from msgspec import Struct
+
+from linkproof import urls
+from linkproof.net import Response
+from linkproof.page import directives
+from linkproof.page.content import Content, take_content
+from linkproof.page.directives import Refresh, Relation, RobotsRule
+from linkproof.page.document import Document, text_or_alt
+from linkproof.page.head import Head, read_head
+from linkproof.page.links import Links, ScriptedLink, read_links, read_scripted_links
+from linkproof.page.media import Image, Resource, read_images, read_resources
+from linkproof.page.shell import has_empty_app_root
+from linkproof.page.things import Thing, read_things
+
+_QUOTED_NAME = re.compile(r"""["']#?([A-Za-z][\w-]{0,60})(?=\\?["'])""")
+_TEMPLATING = "[v-cloak], [v-if], [v-for], [v-model], [ng-app], [data-ng-app], [ng-controller], #app"
+
+
+class Page(Struct, frozen=True):
+    url: str
+    headers: dict[str, str]
+    #: Bytes of HTML, uncompressed.
+    size: int
+    encoding: str
+    #: Whether the bytes are valid in that encoding, and how many replacement characters the text shows.
+    decodes: bool
+    replacements: int
+    head: Head
+    things: list[Thing]
+    robots: list[RobotsRule]
+    relations: list[Relation]
+    refresh: Refresh | None
+    #: The text of each `h1`, and the level and line of every heading.
+    h1: list[str]
+    outline: list[tuple[int, int | None]]
+    links: Links
+    scripted_links: list[ScriptedLink]
+    resources: list[Resource]
+    images: list[Image]
+    form_actions: list[str]
+    #: What a fragment can name: ids, named anchors, and names that the page's own scripts may turn into ids.
+    names: set[str]
+    script_sets_title: bool
+    #: A framework fills in `{{ }}` in the browser.
+    templated: bool
+    #: It shows nothing until its scripts run.
+    is_shell: bool
+    content: Content
+
+    @property
+    def title(self) -> str:
+        return self.head.titles[0] if self.head.titles else ""
+
+    @property
+    def description(self) -> str:
+        return next(filter(None, self.head.descriptions), "")
+
+
+def read(response: Response) -> Page:
+    document = Document(response)
+    tree = document.tree
+    head, relations = read_head(document), directives.relations(document)
+    robots, refresh = directives.robots_rules(response, document), directives.refresh(document)
+    resources, images, scripted = read_resources(document), read_images(document), read_scripted_links(document)
+    empty_root = has_empty_app_root(document)
+    code = (script for script in tree.iter_elements("script") if "json" not in (script.attr("type") or ""))
+    scripts = "\n".join(script.text for script in code)
+    names = {element.attr("id") or "" for element in tree.select("[id]")}
+    names.update(element.attr("name") or "" for element in tree.select("a[name]"))
+    if len(scripts) < 50_000 and ("id" in scripts or "hash" in scripts):
+        names.update(_QUOTED_NAME.findall(scripts))
+    # Google takes links from the raw HTML too, before it renders.
+    unscripted = [(link, at.source_line) for at, inner in document.noscripts("<a ") for link in inner.select("a[href]")]
+
+    tree.remove("script, style, noscript, iframe, noembed, noframes")
+    headings = list(tree.iter_elements(("h1", "h2", "h3", "h4", "h5", "h6")))
+    h1 = [text_or_alt(heading) or _label(heading.html) for heading in headings if heading.tag == "h1"]
+    outline = [(int(heading.tag[1]), heading.source_line) for heading in headings]
+    links = read_links(document, unscripted)
+    actions = (document.resolve(form.attr("action") or "") for form in tree.iter_elements("form"))
+    form_actions = [action for action in actions if action and urls.is_http(action)]
+    everything = tree.text
+    replacements = everything.count("\ufffd")
+    templated = "{{" in everything and tree.select_one(_TEMPLATING) is not None
+    content = take_content(document)
+    return Page(
+        response.url,
+        response.headers,
+        len(response.body),
+        document.encoding,
+        _decodes(response.body, document.encoding),
+        replacements,
+        head,
+        read_things(head.json_ld),
+        robots,
+        relations,
+        refresh,
+        h1,
+        outline,
+        links,
+        scripted,
+        resources,
+        images,
+        form_actions,
+        names,
+        "document.title" in scripts,
+        templated,
+        empty_root and content.words < 20,
+        content,
+    )
+
+
+def _label(html: str) -> str:
+    """The name of a logo that is drawn, not written."""
+    found = re.search(r'aria-label="([^"]+)"|<title>([^<]+)</title>', html)
+    return (found[1] or found[2]).strip() if found else ""
+
+
+def _decodes(body: bytes, encoding: str) -> bool:
+    if encoding != "utf-8":  # the web's other encodings accept more bytes than Python's codecs of the same name
+        return True
+    with suppress(UnicodeDecodeError):
+        body.decode()
+        return True
+    return False

@@ -1,0 +1,98 @@
+"""What a page says about itself: titles, descriptions, social tags and structured data."""
+
+import json
+import re
+
+import turbohtml
+from msgspec import Struct
+from turbohtml import TokenType
+
+from linkproof.page.document import Document
+from linkproof.page.text import collapse
+
+_IN_HEAD = frozenset({"html", "head", "title", "meta", "link", "script", "style", "base", "noscript", "template"})
+_WRAPPERS = re.compile(
+    r"\A\s*(?:<!--|(?://|/\*)?\s*<!\[CDATA\[(?:\s*\*/)?)|(?:(?://\s*)?-->|(?://|/\*)?\s?\]\]>(?: ?\*/)?)\Z"
+)
+
+
+class Stray(Struct, frozen=True):
+    """An element that ended the head, and the first tag that it pushed into the body."""
+
+    tag: str
+    line: int
+    displaced: str
+
+
+class JsonLd(Struct, frozen=True):
+    line: int | None
+    data: object = None
+    error: str | None = None
+
+
+class Head(Struct, frozen=True):
+    #: Lower case, with hyphens.
+    lang: str
+    titles: list[str]
+    descriptions: list[str]
+    #: The first content of each other `meta`, by its lower-case name, property or http-equiv.
+    meta: dict[str, str]
+    stray: Stray | None
+    json_ld: list[JsonLd]
+
+
+def read_head(document: Document) -> Head:
+    tree = document.tree
+    descriptions: list[str] = []
+    meta: dict[str, str] = {}
+    for element in tree.iter_elements("meta"):
+        name = (element.attr("property") or element.attr("name") or element.attr("http-equiv") or "").strip().lower()
+        content = element.attr("content") or ""
+        if name == "description" or (element.attr("name") or "").lower() == "description":
+            descriptions.append(collapse(content))
+        meta.setdefault(name, content.strip())
+    lang = (tree.root and (tree.root.attr("lang") or tree.root.attr("xml:lang"))) or ""
+    titles = [collapse(title.text) for title in tree.iter_elements("title") if title.namespace.value == "html"]
+    blocks = (script for script in tree.iter_elements("script") if "ld+json" in (script.attr("type") or "").lower())
+    json_ld = [_json_ld(text, script.source_line) for script in blocks if (text := _unwrapped(script.text))]
+    return Head(lang.strip().lower().replace("_", "-"), titles, descriptions, meta, _stray(document), json_ld)
+
+
+def _unwrapped(text: str) -> str:
+    text = text.strip()
+    return text if text.startswith(("{", "[")) else _WRAPPERS.sub("", text).strip()
+
+
+def _json_ld(text: str, line: int | None) -> JsonLd:
+    try:
+        return JsonLd(line, json.loads(text, strict=False))
+    except (ValueError, RecursionError) as error:
+        return JsonLd(line, error=str(error))
+
+
+def _stray(document: Document) -> Stray | None:
+    """The tree has been repaired, so the source is read again; but only if the body holds a tag of the head's."""
+    body = document.tree.find("body")
+    if body is None or next(body.iter_elements(("meta", "link")), None) is None:
+        return None
+    first: tuple[str, int] | None = None
+    stray = None
+    inert = 0
+    for token in turbohtml.tokenize(document.response.body[:1_000_000].decode("latin-1")):
+        opens = token.type is TokenType.START_TAG
+        if not opens and token.type is not TokenType.END_TAG:
+            continue
+        tag = token.tag or ""
+        if tag in ("noscript", "template"):
+            inert = max(inert + (1 if opens else -1), 0)
+        elif inert:
+            continue
+        elif tag == ("body" if opens else "head"):
+            return stray
+        elif opens and tag not in _IN_HEAD:
+            first = first or (tag, token.line)
+        elif opens and first and not stray:
+            rel = (token.attr("rel") or "").lower()
+            if (tag == "meta" and not token.attr("itemprop")) or "canonical" in rel or token.attr("hreflang"):
+                stray = Stray(*first, f"{tag} {rel or token.attr('name') or token.attr('property') or ''}".strip())
+    return None  # with neither </head> nor <body>, nothing says where the head was meant to end

@@ -1,0 +1,145 @@
+"""A page's links. They are columns and not objects, because a page has hundreds and most are never looked at again."""
+
+import re
+from enum import StrEnum
+
+from msgspec import Struct
+from turbohtml import Element
+
+from linkproof import urls
+from linkproof.page.directives import UNFOLLOWED
+from linkproof.page.document import Document, Target, text_or_alt, tokens
+from linkproof.page.regions import Position, link_positions
+
+_LONGEST_ANCHOR = 200
+_BREAKS = ("br", "div", "p", "h1", "h2", "h3", "h4", "h5", "h6", "li")
+_TWO_SCHEMES = re.compile(r"\s*(?:https?:/*https?(?::|//)|https?//)", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<\?(?:php|=)|<%.*%>|%7B%7B.*%7D%7D|\[object(?: |%20)Object\]")
+_SUSPECT = ("{", "<", "%7B", "[object", "/http", ":http", "http//", "https//")
+_NAVIGATES = re.compile(
+    r"""(?:\blocation(?:\.href)?\s*=|\blocation\.(?:assign|replace)\(|\bwindow\.open\()\s*(["'])([^"']+)\1\s*(?!\s*\+)"""
+)
+_SCRIPT_HOOKS = "[onclick], [role=button], [role=tab], [data-toggle], [data-bs-toggle], [aria-controls]"
+_MAY_HAVE_HREF = frozenset({"a", "area", "link", "base"})
+
+
+class Flaw(StrEnum):
+    UNPARSABLE = "unparsable"
+    REPEATED_SCHEME = "repeated_scheme"
+    PLACEHOLDER = "placeholder"
+
+
+class Links(Struct, frozen=True):
+    """Every `a` and `area` with an href, in document order. The sets and dicts hold indexes into the lists."""
+
+    hrefs: list[str]
+    #: None where the href has a flaw.
+    targets: list[Target]
+    #: The text, else the images' alt; spaces inside are not yet collapsed.
+    anchors: list[str]
+    lines: list[int | None]
+    positions: dict[int, Position]
+    flaws: dict[int, Flaw]
+    #: With nofollow, sponsored or ugc.
+    unfollowed: set[int]
+    #: Named by a title or an ARIA label.
+    labelled: set[int]
+    #: Shown as an example: inside a code sample, or with its own address as its text.
+    quoted: set[int]
+    #: Tabs, toggles and the like, which a script handles.
+    hooks: set[int]
+
+
+class ScriptedLink(Struct, frozen=True, array_like=True):
+    """A way to another page that a crawler does not take."""
+
+    url: str
+    tag: str
+    attribute: str
+    line: int | None
+
+
+def read_links(document: Document, extra: list[tuple[Element, int | None]]) -> Links:
+    """Scripts must be out of the tree by now. `extra` are links from outside it, each with its line."""
+    tree = document.tree
+    elements = tree.select("a[href], area[href]")
+    lines = [element.source_line for element in elements] + [line for _, line in extra]
+    elements += [element for element, _ in extra]
+    hrefs = [element.attr("href") or "" for element in elements]
+    targets = document.resolve_all(hrefs)
+    flaws = _flaws(hrefs, targets)
+    for at in flaws:
+        targets[at] = None
+    index = dict(zip(elements, range(len(elements)), strict=True))
+
+    def matching(selector: str) -> set[int]:
+        return {index[element] for element in tree.select(selector) if element in index}
+
+    anchors = [element.text.strip()[:_LONGEST_ANCHOR] for element in elements]
+    for link in {element.closest("a") for element in tree.iter_elements(_BREAKS)} & index.keys():
+        assert link
+        anchors[index[link]] = " ".join(link.stripped_strings)[:_LONGEST_ANCHOR]
+    if "" in anchors:
+        anchors = [anchor or text_or_alt(e)[:_LONGEST_ANCHOR] for anchor, e in zip(anchors, elements, strict=True)]
+    quoted = matching("a:is(code *, pre *, samp *)") if tree.find(["code", "pre", "samp"]) else set()
+    quoted.update(
+        [at for at, anchor in enumerate(anchors) if anchor in hrefs[at] and anchor and _spells(anchor, hrefs[at])]
+    )
+    with_rel = matching("a[rel], area[rel]")
+    named = tree.select("[aria-label], [aria-labelledby], [title]")
+    return Links(
+        hrefs,
+        targets,
+        anchors,
+        lines,
+        {index[element]: position for element, position in link_positions(document).items() if element in index},
+        flaws,
+        {at for at in with_rel if not UNFOLLOWED.isdisjoint(tokens(elements[at].attr("rel")))},
+        {index[link] for element in named if (link := element.closest("a, area")) in index and _has_label(element)},
+        quoted,
+        matching(f"a[href^='#']:is({_SCRIPT_HOOKS})"),
+    )
+
+
+def _spells(anchor: str, href: str) -> bool:
+    return href.endswith((f"//{anchor}", f"//{anchor}/")) or href.rstrip("/") == anchor.rstrip("/")
+
+
+def _has_label(element: Element) -> bool:
+    return bool((element.attr("title") or element.attr("aria-label") or element.attr("aria-labelledby") or "").strip())
+
+
+def _flaws(hrefs: list[str], targets: list[Target]) -> dict[int, Flaw]:
+    joined = "\n".join(hrefs)
+    if None not in targets and not any(sign in joined for sign in _SUSPECT):
+        return {}
+    flaws = {}
+    for at, (href, target) in enumerate(zip(hrefs, targets, strict=True)):
+        if urls.has_scheme(href) and not href.lstrip().lower().startswith("http"):
+            continue  # tel:, an app's scheme or a script has rules of its own
+        if _PLACEHOLDER.search(href[:500]):
+            flaws[at] = Flaw.PLACEHOLDER
+        elif _TWO_SCHEMES.match(href):
+            flaws[at] = Flaw.REPEATED_SCHEME
+        elif target is None:
+            flaws[at] = Flaw.UNPARSABLE
+    return flaws
+
+
+def read_scripted_links(document: Document) -> list[ScriptedLink]:
+    found = []
+    for element in document.tree.select("[onclick], [href^='javascript:' i], [href]:not(a, link)"):
+        if element.namespace.value != "html" or element.closest("button, input, select"):
+            continue
+        href = element.attr("href") or ""
+        if call := _NAVIGATES.search(element.attr("onclick") or ""):
+            attribute, target = "onclick", call[2]
+        elif href.lower().startswith("javascript:") and (call := _NAVIGATES.search(href)):
+            attribute, target = "href", call[2]
+        elif href and element.tag not in _MAY_HAVE_HREF and "-" not in element.tag:  # components make real links
+            attribute, target = "href", href
+        else:
+            continue
+        if (url := document.resolve(target)) and urls.is_http(url) and urls.defrag(url) != document.url:
+            found.append(ScriptedLink(urls.defrag(url), element.tag, attribute, element.source_line))
+    return found

@@ -1,0 +1,105 @@
+"""What a page loads: images, stylesheets, scripts, frames and media."""
+
+import re
+from enum import StrEnum
+
+from msgspec import Struct
+from turbohtml import Element
+
+from linkproof import urls
+from linkproof.page.document import Document, tokens
+
+# A candidate's URL runs to the next space and may hold commas; commas at its end close the candidate.
+_CANDIDATE = re.compile(r"[^\s,]\S*(?<!,)(?:(?=,)|(?P<descriptors>\s[^,]*)?)", re.ASCII)
+_LAZY = ("data-src", "data-lazy-src", "data-original", "data-srcset", "data-lazy-srcset")
+
+
+class Load(StrEnum):
+    IMAGE = "image"
+    STYLESHEET = "stylesheet"
+    SCRIPT = "script"
+    FRAME = "iframe"
+    MEDIA = "media"
+
+
+class Resource(Struct, frozen=True):
+    url: str
+    kind: Load
+    line: int | None
+
+
+class Image(Struct, frozen=True):
+    """An `img`, or a `picture` that has none."""
+
+    src: str
+    line: int | None
+    #: It has an alt attribute, even an empty one, or says in another way what it is.
+    described: bool
+    #: Attributes or inline style reserve its space.
+    sized: bool
+    #: A crawler finds its address without running a script.
+    has_source: bool
+
+
+def srcset_urls(value: str) -> list[str]:
+    return [found[0].removesuffix(found["descriptors"] or "") for found in _CANDIDATE.finditer(value)]
+
+
+def read_resources(document: Document) -> list[Resource]:
+    found: list[tuple[str, Load, int | None]] = []
+    for element in document.tree.iter_elements(("img", "source", "script", "link", "iframe", "video", "audio")):
+        tag, line, href = element.tag, element.source_line, element.attr("src")
+        if tag == "img" or (tag == "source" and not href):
+            kind = Load.IMAGE
+            if element.attr("data-src") or element.attr("data-lazy-src"):
+                href = None  # a placeholder, which a script replaces
+            if srcset := element.attr("srcset"):
+                found += [(candidate, kind, line) for candidate in srcset_urls(srcset)]
+        elif tag == "link":
+            kind, href = Load.STYLESHEET, element.attr("href") if "stylesheet" in tokens(element.attr("rel")) else None
+        else:
+            kind = Load.SCRIPT if tag == "script" else Load.FRAME if tag == "iframe" else Load.MEDIA
+        if href and href.strip() and not href.startswith(("data:", "#")) and "{{" not in href:
+            found.append((href, kind, line))
+    found = [entry for entry in found if not entry[0].startswith("data:")]
+    targets = document.resolve_all([href for href, _, _ in found])
+    return [
+        Resource(target[0], kind, line)
+        for target, (_, kind, line) in zip(targets, found, strict=True)
+        if target and urls.is_http(target[0])
+    ]
+
+
+def read_images(document: Document) -> list[Image]:
+    images = []
+    for element in document.tree.iter_elements(("img", "picture")):
+        if element.tag == "img":
+            images.append(_image(element))
+        elif not element.find("img") and not _has_fallback(element):
+            source = element.find("source")
+            src = (source and source.attr("srcset")) or ""
+            images.append(Image(src[:200], element.source_line, described=True, sized=True, has_source=False))
+    return images
+
+
+def _image(element: Element) -> Image:
+    attr = element.attr
+    src = attr("src") or ""
+    lazy = "" if src and not src.startswith("data:") else next(filter(None, map(attr, _LAZY)), "")
+    described = (
+        "alt" in element.attrs
+        or bool(attr("aria-label") or attr("aria-labelledby"))
+        or attr("role") in ("presentation", "none")
+        or attr("aria-hidden") == "true"
+        or (attr("width") in ("0", "1") and attr("height") in ("0", "1"))  # a counter's pixel
+    )
+    sized = bool(attr("width") and attr("height")) or "aspect-ratio" in (style := attr("style") or "")
+    sized = sized or ("width" in style and "height" in style)
+    has_source = not lazy or bool(attr("srcset")) or _has_fallback(element)
+    return Image((lazy or src)[:200], element.source_line, described, sized, has_source)
+
+
+def _has_fallback(element: Element) -> bool:
+    """Whether a `<noscript>` in or beside this element shows the image."""
+    parent = (element.closest("picture") or element).parent
+    return parent is not None and any("<img" in other.text for other in parent.find_all("noscript", limit=20))

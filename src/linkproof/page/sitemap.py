@@ -1,0 +1,112 @@
+"""Sitemaps in each form that search engines accept: XML, an index, RSS, Atom and text, gzipped or not."""
+
+import gzip
+import io
+import zlib
+from xml.parsers import expat
+
+from msgspec import Struct
+
+from linkproof import urls
+
+MAX_BYTES = 100_000_000
+
+_ENTRY_OF_ROOT = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "RDF": "item", "feed": "entry"}
+
+
+class Entry(Struct, gc=False):
+    #: As written: it may be relative, or no URL at all.
+    location: str = ""
+    lastmod: str | None = None
+    #: hreflang codes with their hrefs.
+    alternates: tuple[tuple[str, str], ...] = ()
+
+
+class Sitemap(Struct):
+    #: Bytes, uncompressed.
+    size: int = 0
+    #: The XML root, or `text`. None if this is no sitemap at all.
+    form: str | None = None
+    #: Those before the error, if there is one.
+    entries: list[Entry] = []
+    error: str | None = None
+
+    @property
+    def is_index(self) -> bool:
+        return self.form == "sitemapindex"
+
+
+def read_sitemap(body: bytes) -> Sitemap:
+    if body.startswith(b"\x1f\x8b"):
+        try:
+            body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            return Sitemap(len(body), error=f"gzip: {error}")
+    sitemap = Sitemap(len(body))
+    body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if sitemap.size > MAX_BYTES:
+        sitemap.form = "unread"
+    elif body.startswith((b"<", b"\xff\xfe", b"\xfe\xff")):
+        _XmlReader(sitemap).read(body)
+    else:
+        lines = body.decode(errors="replace").split()
+        if any(map(urls.is_http, lines[:1])):
+            sitemap.form, sitemap.entries = "text", [Entry(line) for line in lines]
+        else:
+            sitemap.error = "neither XML nor a list of URLs" if lines else "the file is empty"
+    return sitemap
+
+
+class _XmlReader:
+    """Streams, because a tree of 100 MB of XML would take gigabytes."""
+
+    def __init__(self, sitemap: Sitemap) -> None:
+        self._sitemap = sitemap
+        self._depth = self._entry_depth = 0
+        self._entry: Entry | None = None
+        self._text: list[str] = []
+
+    def read(self, body: bytes) -> None:
+        parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartElementHandler, parser.EndElementHandler = self._open, self._close
+        parser.CharacterDataHandler = self._text.append
+        parser.EntityDeclHandler = self._refuse_entities
+        try:
+            parser.Parse(body, True)
+        except (expat.ExpatError, ValueError, LookupError) as error:
+            self._sitemap.error = str(error)
+
+    def _refuse_entities(self, *_declaration: object) -> None:
+        raise ValueError("it declares XML entities")
+
+    def _open(self, name: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        self._text.clear()
+        name = name.rpartition(":")[2]
+        if self._sitemap.form is None:
+            if name not in _ENTRY_OF_ROOT:
+                raise ValueError(f"its root element is <{name[:40]}>")
+            self._sitemap.form = name
+        elif (entry := self._entry) is None:
+            if name == _ENTRY_OF_ROOT[self._sitemap.form]:
+                self._entry, self._entry_depth = Entry(), self._depth
+        elif name == "link" and "href" in attributes and attributes.get("rel", "alternate") == "alternate":
+            if self._sitemap.form == "feed":
+                entry.location = entry.location or attributes["href"].strip()
+            elif "hreflang" in attributes and len(entry.alternates) < 500:
+                entry.alternates += ((attributes["hreflang"].strip(), attributes["href"].strip()),)
+
+    def _close(self, name: str) -> None:
+        if (entry := self._entry) is not None:
+            name = name.rpartition(":")[2]
+            if self._depth == self._entry_depth:
+                self._entry = None
+                if entry.location:
+                    self._sitemap.entries.append(entry)
+            elif self._depth == self._entry_depth + 1:  # an image's own <loc> is one level deeper
+                if name in ("loc", "link"):
+                    entry.location = entry.location or "".join(self._text).strip()
+                elif name == "lastmod":
+                    entry.lastmod = "".join(self._text).strip()
+        self._depth -= 1

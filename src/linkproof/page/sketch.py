@@ -1,0 +1,80 @@
+"""MinHash: a text's three-word shingles in 512 bytes, from which two texts' similarity is known to about 0.013.
+
+It uses one permutation. The shingles' hashes fall into 512 bins, and a bin keeps a byte of its smallest, or 0.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from linkproof.page.text import space_dense_scripts
+
+BINS = 512
+_BAND = 16  # a pair at 0.90 shares one of the 32 bands 998 times in 1,000
+
+_BYTE_HASH = np.array([xxh3_64_intdigest(bytes([n]).lower()) & 0xFFFFFFFF | 1 for n in range(256)], np.uint32)
+_MIX = [np.uint32(factor) for factor in (0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D)]
+
+
+def sketch(text: str) -> bytes:
+    """Empty for a text of under three words. Its spaces must be collapsed."""
+    data = np.frombuffer(f"{space_dense_scripts(text)} ".encode(errors="replace"), np.uint8)
+    ends = np.flatnonzero(data == 32)
+    if len(ends) < 3:
+        return b""
+    # A word's hash is a sum over its pairs of letters, so that no Python code runs per word.
+    letters: NDArray[np.uint32] = _BYTE_HASH.take(data)
+    pairs = letters[:-1] * (letters[1:] >> 7)
+    words = np.add.reduceat(pairs, np.concatenate(([0], ends[:-1])), dtype=np.uint32)
+    shingles: NDArray[np.uint32] = words[:-2] * _MIX[0] + words[1:-1] * _MIX[1] + words[2:] * _MIX[2]
+    shingles = np.sort((shingles ^ (shingles >> 15)) * _MIX[0])[::-1]
+    bins = np.zeros(BINS, np.uint8)
+    bins[shingles >> 23] = shingles % 255 + 1  # the smallest is written last
+    return bins.tobytes()
+
+
+def _similarities(left: NDArray[np.uint8], right: NDArray[np.uint8]) -> NDArray[np.float64]:
+    used = (left | right) != 0
+    return np.asarray(((left == right) & used).sum(axis=-1) / np.maximum(used.sum(axis=-1), 1))
+
+
+def similarity(left: bytes, right: bytes) -> float:
+    if not left or not right:
+        return 0.0
+    return float(_similarities(np.frombuffer(left, np.uint8), np.frombuffer(right, np.uint8)))
+
+
+def clusters(sketches: list[bytes], threshold: float) -> list[list[int]]:
+    """The groups of similar sketches, as indexes. Only those that share a band are compared, in linear time."""
+    leader = list(range(len(sketches)))
+
+    def find(member: int) -> int:
+        while leader[member] != member:
+            leader[member] = member = leader[leader[member]]
+        return member
+
+    table = np.frombuffer(b"".join(sketches), np.uint8).reshape(-1, BINS)
+    for pairs in _candidates(table):
+        alike = pairs[_similarities(table[pairs[:, 0]], table[pairs[:, 1]]) >= threshold]
+        for first, second in alike.tolist():
+            leader[find(second)] = find(first)
+    groups: dict[int, list[int]] = {}
+    for member in range(len(sketches)):
+        groups.setdefault(find(member), []).append(member)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _candidates(table: NDArray[np.uint8]) -> Iterator[NDArray[np.intp]]:
+    """Within each band's bucket, every member with the first one and with the one before it."""
+    for start in range(0, BINS, _BAND):
+        halves = np.ascontiguousarray(table[:, start : start + _BAND]).view(np.uint64)
+        keys = halves[:, 0] * np.uint64(0x9E3779B97F4A7C15) + halves[:, 1]
+        order = np.argsort(keys, kind="stable")
+        keys = keys[order]
+        repeats = np.flatnonzero((keys[1:] == keys[:-1]) & (keys[1:] != 0)) + 1
+        for at in range(0, len(repeats), 10_000):
+            some = repeats[at : at + 10_000]
+            yield np.stack([order[np.searchsorted(keys, keys[some])], order[some]], axis=1)
+            yield np.stack([order[some - 1], order[some]], axis=1)
