@@ -1,1 +1,16 @@
-"""Crawl and audit a site."""
+"""Crawl and audit a site.
+
+from linkproof import audit
+
+report = audit.run("https://example.com/", audit.Settings(max_pages_per_run=500))
+for task in audit.fix_list(report.issues):
+    print(task.severity, task.type, task.pages)
+"""
+
+from linkproof.audit.fixes import Task, fix_list
+from linkproof.audit.issues import Issue, Severity, State
+from linkproof.audit.report import Report, Status
+from linkproof.audit.running import Progress, run
+from linkproof.audit.settings import Settings
+
+__all__ = ["Issue", "Progress", "Report", "Settings", "Severity", "State", "Status", "Task", "fix_list", "run"]

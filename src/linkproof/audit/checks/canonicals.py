@@ -1,0 +1,157 @@
+"""Canonicals that are ignored, disagree, or name the wrong page."""
+
+from collections.abc import Iterator
+
+from linkproof import urls
+from linkproof.audit import conventions
+from linkproof.audit.checks import settled
+from linkproof.audit.checks.registry import Finding, Pages, page_check, site_check
+from linkproof.audit.issues import Evidence, Severity
+from linkproof.audit.records import Summary
+from linkproof.audit.scope import Zone
+from linkproof.audit.settings import Settings
+from linkproof.audit.site import Node
+from linkproof.audit.survey import Survey
+from linkproof.page.facts import Page
+
+
+def _canonicalised(survey: Survey) -> Iterator[tuple[Node, Summary, Node]]:
+    """Each page that names another as its canonical, with that other."""
+    for node in survey.site.pages:
+        if (page := node.page) and page.canonical:
+            yield node, page, survey.site.node(page.canonical)
+
+
+@page_check(Severity.HIGH, Pages.ALL, cause=("element",))
+def head_closed_early(page: Page, settings: Settings) -> Evidence | None:
+    """An element that does not belong in the head ends it early.
+
+    Why: The tags after it land in the body, where Google ignores canonicals, hreflang and other metadata.
+    Fix: Move that element into the body.
+    """
+    stray = page.head.stray
+    return {"element": stray.tag, "line": stray.line, "displaced": stray.displaced} if stray else None
+
+
+@page_check(Severity.LOW, default=False, trait=True)
+def canonical_missing(page: Page, settings: Settings) -> Evidence | None:
+    """A page names no canonical URL.
+
+    Why: If it is reached under several URLs, search engines choose among them by themselves.
+    Fix: Add <link rel="canonical"> with the page's own URL.
+    """
+    return None if any("canonical" in relation.rel for relation in page.relations) else {}
+
+
+@page_check(Severity.HIGH, Pages.ALL)
+def canonical_conflict(page: Page, settings: Settings) -> Evidence | None:
+    """A page names several different canonical URLs.
+
+    Why: Google then ignores all of them.
+    Fix: Keep one. A theme and a plugin, or a header and a tag, often each add their own.
+    """
+    named = [relation.url for relation in page.relations if relation.is_canonical]
+    return {"canonicals": found} if len(named) > 1 and len(found := conventions.distinct(named)) > 1 else None
+
+
+@page_check(Severity.HIGH, Pages.ALL, cause=("problem",), trait=True)
+def canonical_ignored(page: Page, settings: Settings) -> Evidence | None:
+    """A page's canonical is written in a way that Google ignores.
+
+    Why: It is in the body, is no web address, or carries hreflang, lang, media or type.
+    Fix: Put a plain <link rel="canonical"> with an absolute URL in the head.
+    """
+    canonicals = [relation for relation in page.relations if "canonical" in relation.rel]
+    if not canonicals or any(relation.is_canonical for relation in canonicals):
+        return None
+    first = canonicals[0]
+    if first.in_body and page.head.stray:
+        return None  # head_closed_early names the cause
+    problem = "in_body" if first.in_body else "unparsable" if first.url is None else "has_attributes"
+    return {"problem": problem, "href": first.href[:300], "line": first.line}
+
+
+@site_check(Severity.HIGH, cause=("target",), settled=settled.target_seen)
+def canonical_target_broken(survey: Survey) -> Iterator[Finding]:
+    """A page's canonical URL is dead or failing.
+
+    Why: Search engines are told to list a page that they cannot load.
+    Fix: Name a live page: usually the page itself.
+    """
+    for node, _page, target in _canonicalised(survey):
+        end = survey.site.end(target)
+        if end.answer and (survey.is_failing(end) or (end.own and end.answer.silent and not end.answer.tentative)):
+            yield Finding(node.url, {"target": target.url, **end.answer.evidence()})
+
+
+@site_check(Severity.HIGH, cause=("target",), settled=settled.target_seen)
+def canonical_target_non_indexable(survey: Survey) -> Iterator[Finding]:
+    """A page's canonical URL cannot be indexed itself.
+
+    Why: It redirects, is noindex, is blocked or names yet another canonical, so neither page may be listed.
+    Fix: Name the final, indexable URL.
+    """
+    for node, _page, target in _canonicalised(survey):
+        hidden = node.answer is not None and node.answer.noindex  # then nothing is lost
+        if target.own and not hidden and not survey.is_failing(survey.site.end(target)):
+            reason = survey.not_indexable(target)
+            if reason and not (reason == "redirect" and _wrong_origin(survey, node, target)):
+                yield Finding(node.url, {"target": target.url, "reason": reason})
+
+
+def _wrong_origin(survey: Survey, node: Node, target: Node) -> str | None:
+    allowed = {urls.host(url) for url in map(urls.typed, survey.settings.canonical_hosts) if url}
+    if survey.settings.staging or urls.host(target.url) in allowed:
+        return None
+    if target.zone is not Zone.INTERNAL and urls.host(target.url) != urls.host(node.url):
+        return "other_host"
+    return "http" if node.url.startswith("https:") and target.url.startswith("http:") else None
+
+
+@site_check(Severity.HIGH, cause=("origin",), trait=True, settled=settled.url_seen)
+def canonical_wrong_origin(survey: Survey) -> Iterator[Finding]:
+    """A page's canonical names another host, or goes from HTTPS to HTTP.
+
+    Why: The page hands its place in search results to that other address.
+    Fix: Name the site's own HTTPS address. If the content is syndicated, allow the host with --canonical-host.
+    """
+    for node, _page, target in _canonicalised(survey):
+        if problem := _wrong_origin(survey, node, target):
+            yield Finding(node.url, {"target": target.url, "origin": urls.origin(target.url), "problem": problem})
+
+
+@site_check(Severity.CRITICAL, settled=settled.crawl_finished)
+def canonical_mass_to_one(survey: Survey) -> Iterator[Finding]:
+    """Most pages name one and the same canonical URL, although their texts differ.
+
+    Why: Search engines are told that the whole site is a copy of one page.
+    Fix: Make the template write each page's own URL.
+    """
+    groups: dict[Node, dict[int, Node]] = {}
+    for node, page, target in _canonicalised(survey):
+        variant = "?" in node.url and urls.path(node.url) == urls.path(target.url)
+        if not (variant or page.is_shell or page.refresh):
+            groups.setdefault(target, {})[page.text_hash] = node
+    for target, by_text in groups.items():
+        if len(by_text) >= 10 and len(by_text) > len(survey.site.pages) / 2:
+            yield Finding(target.url, {"count": len(by_text)}, sharing=list(by_text.values()))
+
+
+@site_check(Severity.MEDIUM, settled=settled.url_seen)
+def pagination_canonical_to_first(survey: Survey) -> Iterator[Finding]:
+    """A later page of a list names the first page as its canonical.
+
+    Why: It is no copy of the first page, and the items that only it links to become harder to find.
+    Fix: Give each page of the list its own canonical URL.
+    """
+    for node, page, target in _canonicalised(survey):
+        number = conventions.page_number(node.url)
+        first = conventions.page_number(target.url) == 1
+        if (
+            number > 1
+            and first
+            and conventions.without_page_number(node.url) == conventions.without_page_number(target.url)
+        ):
+            copy = target.page is not None and target.page.text_hash == page.text_hash  # the number changes nothing
+            if not copy:
+                yield Finding(node.url, {"target": target.url, "page": number})

@@ -1,0 +1,175 @@
+"""The text of pages: too little, copied, or not what it seems."""
+
+import re
+from collections.abc import Iterator
+
+from linkproof.audit import conventions
+from linkproof.audit.checks import settled
+from linkproof.audit.checks.registry import Finding, Needs, Pages, page_check, site_check
+from linkproof.audit.issues import Evidence, Issue, Severity
+from linkproof.audit.settings import Settings
+from linkproof.audit.site import Node
+from linkproof.audit.survey import Survey
+from linkproof.page import sketch
+from linkproof.page.facts import Page
+
+_NEAR = 0.90
+_PHP_ERROR = r"(?:Fatal error|Parse error|Warning|Notice|Deprecated) ?: .{1,300}? in \S+\.php(?: on line |:)\d+"
+# Each pattern is tried only on a text that holds its plain hint, which is far quicker to look for.
+_LEFTOVERS = [
+    (hint, problem, re.compile(pattern))
+    for hint, problem, pattern in (
+        (" ipsum", "lorem_ipsum", r"[Ll]orem ipsum,? dolor"),
+        ("Traceback (", "stack_trace", r"Traceback \(most recent call last\):"),
+        (".php", "stack_trace", _PHP_ERROR),
+        (".java:", "stack_trace", r"at [\w$.]{1,200}\(\w+\.java:\d+\)"),
+        ("{", "template", r"\{\{ ?[A-Za-z_$.][\w$.]*(?: ?\|[^{}]{1,60})? ?\}\}|\{% ?\w[^{}]{0,80}%\}"),
+        ("[object ", "template", r"\[object Object\]"),
+    )
+]
+
+
+def _same_texts(survey: Survey) -> Iterator[list[Node]]:
+    groups: dict[int, list[Node]] = {}
+    for node, page in survey.comparable.items():
+        if page.words:
+            groups.setdefault(page.text_hash, []).append(node)
+    return (nodes for nodes in groups.values() if len(nodes) > 1)
+
+
+def _by_variant(nodes: list[Node]) -> list[list[Node]]:
+    variants: dict[str, list[Node]] = {}
+    for node in sorted(nodes, key=lambda node: (len(node.url), node.url)):
+        variants.setdefault(conventions.variant_key(node.url), []).append(node)
+    return list(variants.values())
+
+
+@site_check(Severity.HIGH, cause=("group",))
+def content_duplicate_exact(survey: Survey) -> Iterator[Finding]:
+    """Pages have exactly the same main text.
+
+    Why: Search engines list only one of them, and it may not be the one that you want.
+    Fix: Merge them with a redirect, or name one as the canonical of the others.
+    """
+    for nodes in _same_texts(survey):
+        if (page := nodes[0].page) and page.words >= 20:
+            distinct = sorted((variants[0] for variants in _by_variant(nodes)), key=lambda node: node.url)
+            for node, others, count in survey.rivalries(distinct):
+                details = {"group": min(node.url, *others), "count": count, "others": others, "words": page.words}
+                yield Finding(node.url, details)
+
+
+@site_check(Severity.MEDIUM, cause=("url",))
+def content_duplicate_near(survey: Survey) -> Iterator[Finding]:
+    """Pages have nearly the same main text: 90% or more of their phrases.
+
+    Why: They compete for the same searches, and search engines may treat them as one.
+    Fix: Merge them, name one as canonical, or give each something of its own to say.
+    """
+    scopes: dict[tuple[str, str], dict[int, tuple[Node, bytes]]] = {}
+    for node, page in survey.comparable.items():
+        if page.words >= 50 and page.sketch:  # exact copies have their own issue, so one stands for them all
+            scopes.setdefault(survey.scope_of(node), {}).setdefault(page.text_hash, (node, page.sketch))
+    for texts in scopes.values():
+        members = list(texts.values())
+        for cluster in sketch.clusters([bins for _, bins in members], _NEAR):
+            nodes = [node for node, _, _ in survey.rivalries([members[at][0] for at in cluster])]
+            if len({conventions.product_key(node.url) for node in nodes}) > 1:
+                best = max(sketch.similarity(members[cluster[0]][1], members[at][1]) for at in cluster[1:20])
+                yield Finding(nodes[0].url, {"count": len(nodes), "similarity": round(best, 2)}, sharing=nodes)
+
+
+@page_check(Severity.MEDIUM, Pages.READABLE)
+def thin_content(page: Page, settings: Settings) -> Evidence | None:
+    """A page has little text of its own.
+
+    Why: Search engines rarely rank a page that says so little.
+    Fix: Expand it, merge it with another, or mark it noindex.
+    """
+    characters = len(page.content.text)
+    return {"characters": characters} if characters < settings.thin_content_threshold else None
+
+
+def _soft_404_settled(survey: Survey, issue: Issue) -> bool:
+    compared = any(sample.status and not sample.wall for sample in survey.probes.missing)
+    return settled.url_seen(survey, issue) and (compared or issue.details.get("problem") == "not_found_title")
+
+
+@site_check(Severity.HIGH, settled=_soft_404_settled)
+def soft_404(survey: Survey) -> Iterator[Finding]:
+    """A page says that it was not found, but answers 200.
+
+    Why: Links to it look healthy to every tool, while visitors get an error page.
+    Fix: Answer 404 or 410, and correct the links that lead there.
+    """
+    for node, problem in survey.soft_404.items():
+        details = {"problem": problem, "title": survey.indexable[node].title[:200]}
+        yield Finding(node.url, details, edges=survey.inbound(node))
+
+
+def _missing_probed(survey: Survey, issue: Issue) -> bool:
+    return any(sample.status in (404, 410) for sample in survey.probes.missing)
+
+
+@site_check(Severity.HIGH, needs=Needs.PROBES | Needs.SERVER, settled=_missing_probed)
+def missing_pages_return_200(survey: Survey) -> Iterator[Finding]:
+    """Addresses that cannot exist answer 200.
+
+    Why: Every typo becomes a page for search engines, and broken links cannot be detected.
+    Fix: Answer 404 for unknown paths.
+    """
+    samples = survey.probes.missing
+    if len(samples) == 2 and all(sample.status == 200 and not (sample.wall or sample.excused) for sample in samples):
+        redirected = {"target": samples[0].url} if samples[0].url == samples[1].url else {}
+        yield Finding(survey.site.scope.root, {"status": 200, **redirected})
+
+
+@page_check(Severity.MEDIUM, trait=True)
+def content_needs_javascript(page: Page, settings: Settings) -> Evidence | None:
+    """A page is empty until its scripts run.
+
+    Why: Google renders scripts, but later; most other crawlers do not. This audit could not read the page either.
+    Fix: Render the content on the server, or at build time.
+    """
+    return {"words": page.content.words} if page.is_shell else None
+
+
+@page_check(Severity.MEDIUM, Pages.READABLE, cause=("problem",))
+def content_placeholder(page: Page, settings: Settings) -> Evidence | None:
+    """A page shows dummy text, an error trace or a template's code.
+
+    Why: It looks unfinished to visitors, and a trace can reveal how the server is set up.
+    Fix: Replace the text, or repair what produces it.
+    """
+    text, code = page.content.text, page.content.code
+    for hint, problem, pattern in _LEFTOVERS:
+        if hint in text and not (hint == "{" and page.templated):
+            found = pattern.findall(text)
+            if len(found) > len(in_code := pattern.findall(code)):
+                return {"problem": problem, "text": next(iter(sorted(set(found) - set(in_code))), found[0])[:200]}
+    return None
+
+
+@site_check(Severity.MEDIUM, cause=("group",))
+def url_variant_duplicate(survey: Survey) -> Iterator[Finding]:
+    """One page answers under URLs that differ only by case, a slash, an index file or tracking parameters.
+
+    Why: Its links and signals are split between the copies.
+    Fix: Redirect the variants to one URL, or name that URL as canonical, and link to it alone.
+    """
+    for nodes in _same_texts(survey):
+        for variants in _by_variant(nodes):
+            for node in variants[1:]:
+                details = {"group": variants[0].url, "others": [variants[0].url]}
+                yield Finding(node.url, details, edges=survey.inbound(node))
+
+
+@page_check(Severity.MEDIUM, cause=("encoding",))
+def encoding_broken(page: Page, settings: Settings) -> Evidence | None:
+    """A page's text is not in the encoding that it declares.
+
+    Why: Readers and search engines see replacement signs instead of letters.
+    Fix: Save the page as UTF-8, and declare that in the Content-Type header.
+    """
+    broken = not page.decodes or page.replacements >= 3
+    return {"encoding": page.encoding, "count": page.replacements} if broken else None

@@ -1,0 +1,140 @@
+"""How pages reach the visitor: securely, whole and soon."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from linkproof import urls
+from linkproof.audit import conventions
+from linkproof.audit.checks import settled
+from linkproof.audit.checks.registry import Finding, Needs, Pages, page_check, site_check
+from linkproof.audit.issues import Evidence, Issue, Severity
+from linkproof.audit.probe import SLOW_SECONDS, first_byte
+from linkproof.audit.records import Kind
+from linkproof.audit.settings import Settings
+from linkproof.audit.site import AS_ASSET
+from linkproof.audit.survey import Survey
+from linkproof.page.facts import Page
+from linkproof.page.media import Load
+
+_DAY = 86_400
+_FETCH_LIMIT = 2 * 1024 * 1024
+
+
+def _certificate_seen(survey: Survey, issue: Issue) -> bool:
+    return any(node.url.startswith(issue.url) and answer.status for node, answer in survey.answered())
+
+
+@site_check(Severity.CRITICAL, needs=Needs.SERVER, cause=("url",), settled=_certificate_seen)
+def tls_invalid(survey: Survey) -> Iterator[Finding]:
+    """The site's certificate is expired, is for another name, is not trusted, or is about to expire.
+
+    Why: Browsers stop visitors with a full-page warning.
+    Fix: Renew it, cover every host name, and serve the full chain. For a private authority, set SSL_CERT_FILE.
+    """
+    refused: dict[str, list[int]] = {}
+    for node, answer in survey.answered():
+        if node.own and answer.bad_certificate:
+            refused.setdefault(f"{urls.origin(node.url)}/", []).extend(survey.graph.edges_to(node, Kind.LINK))
+    for origin, edges in refused.items():
+        yield Finding(origin, {"error": "tls_error"}, edges=edges)
+    if survey.start.certificate and survey.start.url.startswith("https:"):
+        since, until = survey.start.certificate
+        # One that is issued for a few days is always about to expire, and is renewed by a machine.
+        if until - survey.now.timestamp() < 7 * _DAY and until - since > 10 * _DAY:
+            expires = datetime.fromtimestamp(until, UTC).date().isoformat()
+            yield Finding(f"{survey.site.origin}/", {"expires": expires}, Severity.MEDIUM)
+
+
+@site_check(
+    Severity.HIGH, needs=Needs.SERVER, identity=("problem",), cause=("problem",), trait=True, settled=settled.url_seen
+)
+def page_not_https(survey: Survey) -> Iterator[Finding]:
+    """A page, a form or a redirect uses plain HTTP.
+
+    Why: Anyone on the network can read or change it, and browsers mark it as not secure.
+    Fix: Serve everything over HTTPS, and redirect HTTP to it.
+    """
+    if survey.site.scope.is_local:
+        return
+    for node, page in survey.indexable.items():
+        if node.url.startswith("http:"):
+            yield Finding(node.url, {"problem": "page"})
+        elif page.insecure_form:
+            yield Finding(node.url, {"problem": "form", "target": page.insecure_form})
+    for node, answer in survey.answered():
+        down = answer.location and answer.location.startswith("http:") and node.url.startswith("https:")
+        if down and node.own and survey.site.scope.owns(answer.location or ""):
+            yield Finding(node.url, {"problem": "redirect", "target": answer.location})
+
+
+@page_check(Severity.HIGH, Pages.ALL, cause=("target",))
+def mixed_content(page: Page, settings: Settings) -> tuple[Severity, Evidence] | None:
+    """An HTTPS page loads something over plain HTTP.
+
+    Why: Browsers block such scripts, stylesheets and frames, and may fail to load such images.
+    Fix: Load it over HTTPS.
+    """
+    if not page.url.startswith("https:"):
+        return None
+    plain = [item for item in page.resources if item.url.startswith("http:") and not conventions.is_local(item.url)]
+    policies = (source.get("content-security-policy", "") for source in (page.headers, page.head.meta))
+    if not plain or any("upgrade-insecure-requests" in policy.lower() for policy in policies):
+        return None
+    active = [item for item in plain if item.kind not in (Load.IMAGE, Load.MEDIA)]
+    first = (active or plain)[0]
+    details = {"target": first.url, "element": first.kind.value, "line": first.line, "count": len(plain)}
+    return Severity.HIGH if active else Severity.LOW, details
+
+
+@page_check(Severity.HIGH, Pages.ALL)
+def html_over_fetch_limit(page: Page, settings: Settings) -> tuple[Severity, Evidence] | None:
+    """A page's HTML is over 2 MB, or close to it.
+
+    Why: Googlebot reads only the first 2 MB, and ignores the text and links after that.
+    Fix: Move inline scripts, styles and images into files, or split the page.
+    """
+    if page.size < 1_500_000:
+        return None
+    return Severity.HIGH if page.size > _FETCH_LIMIT else Severity.LOW, {"bytes": page.size}
+
+
+def _timed(survey: Survey, issue: Issue) -> bool:
+    node = survey.site.find(issue.url)
+    return bool(node and node.page and (first_byte(node) <= SLOW_SECONDS or node.id in survey.probes.timings))
+
+
+@site_check(Severity.MEDIUM, needs=Needs.PROBES | Needs.SERVER, settled=_timed)
+def response_slow(survey: Survey) -> Iterator[Finding]:
+    """The server takes long to start answering, on three tries.
+
+    Why: Visitors wait before anything shows, and search engines crawl a slow site less.
+    Fix: Cache the page, or find the slow query. At most the 20 slowest pages are timed again, so there may be more.
+    """
+    for at, seconds in survey.probes.timings.items():
+        if seconds > SLOW_SECONDS:
+            severity = Severity.MEDIUM if seconds > 1.8 else Severity.LOW
+            yield Finding(survey.site.nodes[at].url, {"seconds": round(seconds, 1)}, severity)
+
+
+@site_check(Severity.LOW, needs=Needs.SERVER, trait=True, settled=settled.url_seen)
+def text_not_compressed(survey: Survey) -> Iterator[Finding]:
+    """Text of over 10 KB is sent without compression.
+
+    Why: It takes several times longer to arrive than it needs to.
+    Fix: Switch on gzip or brotli for HTML, CSS and JavaScript.
+    """
+    for node, answer in survey.answered():
+        text = answer.page or (node.roles & AS_ASSET and node.own and answer.ok)
+        if text and not answer.compressed and (answer.size or 0) > 10 * 1024:
+            yield Finding(node.url, {"bytes": answer.size})
+
+
+@page_check(Severity.MEDIUM, trait=True)
+def viewport_missing(page: Page, settings: Settings) -> Evidence | None:
+    """A page has no viewport meta tag.
+
+    Why: Phones show it as a shrunken desktop page, and Google indexes what phones see.
+    Fix: Add <meta name="viewport" content="width=device-width, initial-scale=1">.
+    """
+    has_mobile_twin = any("alternate" in link.rel and "media" in link.attributes for link in page.relations)
+    return None if "viewport" in page.head.meta or has_mobile_twin or conventions.is_embed(page.url) else {}

@@ -1,0 +1,171 @@
+"""hreflang annotations, from the markup, the Link header and the sitemaps together."""
+
+import re
+from collections.abc import Iterator
+
+from linkproof.audit import conventions
+from linkproof.audit.checks import settled
+from linkproof.audit.checks.registry import MOST_EXAMPLES, Finding, page_check, site_check
+from linkproof.audit.issues import Evidence, Severity
+from linkproof.audit.settings import Settings
+from linkproof.audit.site import Node
+from linkproof.audit.survey import Survey
+from linkproof.page.facts import Page
+
+_DEFAULT = "x-default"
+# ISO 639-1 and ISO 3166-1 alpha-2.
+_LANGUAGES = """
+aa ab ae af ak am an ar as av ay az ba be bg bh bi bm bn bo br bs ca ce ch co cr cs cu cv cy da de dv dz ee el en eo es
+et eu fa ff fi fj fo fr fy ga gd gl gn gu gv ha he hi ho hr ht hu hy hz ia id ie ig ii ik io is it iu ja jv ka kg ki kj
+kk kl km kn ko kr ks ku kv kw ky la lb lg li ln lo lt lu lv mg mh mi mk ml mn mr ms mt my na nb nd ne ng nl nn no nr nv
+ny oc oj om or os pa pi pl ps pt qu rm rn ro ru rw sa sc sd se sg si sk sl sm sn so sq sr ss st su sv sw ta te tg th ti
+tk tl tn to tr ts tt tw ty ug uk ur uz ve vi vo wa wo xh yi yo za zh zu
+"""
+_REGIONS = """
+ad ae af ag ai al am ao aq ar as at au aw ax az ba bb bd be bf bg bh bi bj bl bm bn bo bq br bs bt bv bw by bz ca cc cd
+cf cg ch ci ck cl cm cn co cr cu cv cw cx cy cz de dj dk dm do dz ec ee eg eh er es et fi fj fk fm fo fr ga gb gd ge gf
+gg gh gi gl gm gn gp gq gr gs gt gu gw gy hk hm hn hr ht hu id ie il im in io iq ir is it je jm jo jp ke kg kh ki km kn
+kp kr kw ky kz la lb lc li lk lr ls lt lu lv ly ma mc md me mf mg mh mk ml mm mn mo mp mq mr ms mt mu mv mw mx my mz na
+nc ne nf ng ni nl no np nr nu nz om pa pe pf pg ph pk pl pm pn pr ps pt pw py qa re ro rs ru rw sa sb sc sd se sg sh si
+sj sk sl sm sn so sr ss st sv sx sy sz tc td tf tg th tj tk tl tm tn to tr tt tv tw tz ua ug um us uy uz va vc ve vg vi
+vn vu wf ws ye yt za zm zw
+"""
+_VALID = re.compile(
+    f"{_DEFAULT}|(?:{'|'.join(_LANGUAGES.split())})(?:-[a-z]{{4}})?(?:-(?:{'|'.join(_REGIONS.split())}))?"
+)
+
+
+def _annotated(survey: Survey) -> Iterator[tuple[Node, list[tuple[str, Node]]]]:
+    return ((node, found) for node in survey.indexable if (found := survey.alternates(node)))
+
+
+def _others(survey: Survey) -> Iterator[tuple[Node, str, Node]]:
+    """Each annotation that names another URL."""
+    for node, alternates in _annotated(survey):
+        yield from ((node, code, target) for code, target in alternates if not conventions.same(node.url, target.url))
+
+
+def _codes_of(survey: Survey, page: Node, target: Node) -> list[str]:
+    """The codes under which a page lists a URL, directly or through a redirect."""
+    listed = survey.alternates(page)
+    direct = [code for code, other in listed if other is target]
+    return direct or [code for code, other in listed if conventions.same(survey.site.end(other).url, target.url)]
+
+
+@site_check(Severity.HIGH, identity=("code",), cause=("code",), settled=settled.url_seen)
+def hreflang_invalid_code(survey: Survey) -> Iterator[Finding]:
+    """An hreflang code is not valid.
+
+    Why: Google ignores it. It accepts an ISO 639-1 language, then optionally a script and an ISO 3166-1 region.
+    Fix: Use a code such as en, en-GB or zh-Hant, or x-default.
+    """
+    for node, alternates in _annotated(survey):
+        for code, target in alternates:
+            if not _VALID.fullmatch(code):
+                yield Finding(node.url, {"code": code[:50], "target": target.url})
+
+
+@site_check(Severity.HIGH, identity=("target",), cause=("target",), settled=settled.target_seen)
+def hreflang_no_return(survey: Survey) -> Iterator[Finding]:
+    """A page lists a language version that does not list it back.
+
+    Why: Google ignores annotations that are not mutual.
+    Fix: Give every version the same full set of annotations.
+    """
+    # A sitemap that was not read may hold the way back.
+    if survey.settings.only or not survey.sitemaps_loaded:
+        return
+    for node, code, target in _others(survey):
+        # A language chooser need not list the pages that fall back on it.
+        if target in survey.readable and code != _DEFAULT and not _codes_of(survey, target, node):
+            yield Finding(node.url, {"code": code, "target": target.url})
+
+
+@site_check(Severity.MEDIUM, settled=settled.url_seen)
+def hreflang_no_self(survey: Survey) -> Iterator[Finding]:
+    """A page's hreflang annotations leave out the page itself.
+
+    Why: Google asks each version to list itself along with the others.
+    Fix: Add an annotation with the page's own language and URL.
+    """
+    for node, alternates in _annotated(survey):
+        plain = node.url.partition("?")[0]
+        copy = "?" in node.url and any(target.url == plain for _, target in alternates)
+        if not copy and not _codes_of(survey, node, node):
+            yield Finding(node.url, {"codes": [code for code, _ in alternates[:MOST_EXAMPLES]]})
+
+
+@site_check(Severity.HIGH, identity=("target",), cause=("target",), settled=settled.target_seen)
+def hreflang_target_broken(survey: Survey) -> Iterator[Finding]:
+    """An hreflang annotation names a URL that is dead, failing or has moved.
+
+    Why: Google needs each version to answer 200, and drops the annotation otherwise.
+    Fix: Name the live, final URL of that version.
+    """
+    for node, code, target in _others(survey):
+        if answer := target.answer:
+            # A temporary redirect may be the site choosing by the visitor's country.
+            moved = target.own and answer.is_permanent_redirect and code != _DEFAULT
+            if moved or survey.is_failing(survey.site.end(target)):
+                yield Finding(node.url, {"code": code, "target": target.url, **answer.evidence()})
+
+
+@site_check(Severity.HIGH, identity=("target",), cause=("target",), settled=settled.target_seen)
+def hreflang_target_non_indexable(survey: Survey) -> Iterator[Finding]:
+    """An hreflang annotation names a page that cannot be indexed.
+
+    Why: That version is noindex, blocked or a copy of another, so it cannot be shown in its language.
+    Fix: Name the indexable URL, or remove the annotation.
+    """
+    for node, code, target in _others(survey):
+        if target.own and (reason := survey.not_indexable(target)) not in (None, "redirect"):
+            yield Finding(node.url, {"code": code, "target": target.url, "reason": reason})
+
+
+@site_check(Severity.HIGH, identity=("code",), cause=("problem",), settled=settled.target_seen)
+def hreflang_conflict(survey: Survey) -> Iterator[Finding]:
+    """hreflang annotations contradict each other.
+
+    Why: One code has two URLs, or two pages disagree about a URL's language, so Google cannot tell which to show.
+    Fix: Give each code one URL, and use the same set on every version.
+    """
+    for node, alternates in _annotated(survey):
+        by_code: dict[str, list[Node]] = {}
+        for code, target in alternates:
+            by_code.setdefault(code, []).append(target)
+        for code, targets in by_code.items():
+            if len(targets) > 1 and len(named := conventions.distinct(target.url for target in targets)) > 1:
+                yield Finding(node.url, {"problem": "several_urls", "code": code, "others": named[:MOST_EXAMPLES]})
+            elif code != _DEFAULT and (target := targets[0]) is not node and target in survey.indexable:
+                own = {other for other, to in survey.alternates(target) if to is target and other != _DEFAULT}
+                if own and code not in own and own.isdisjoint(_codes_of(survey, node, target)):
+                    yield Finding(
+                        node.url, {"problem": "disagree", "code": code, "target": target.url, "codes": sorted(own)}
+                    )
+
+
+@page_check(Severity.MEDIUM)
+def hreflang_not_absolute(page: Page, settings: Settings) -> Evidence | None:
+    """An hreflang annotation has a relative URL.
+
+    Why: Google asks for full URLs there, scheme included.
+    Fix: Write each one with https:// and the host.
+    """
+    for relation in page.relations:
+        annotation = "alternate" in relation.rel and "hreflang" in relation.attributes
+        if annotation and not relation.href.strip().lower().startswith(("http://", "https://")):
+            return {"href": relation.href[:300], "line": relation.line}
+    return None
+
+
+@site_check(Severity.LOW, default=False, trait=True, settled=settled.url_seen)
+def hreflang_no_default(survey: Survey) -> Iterator[Finding]:
+    """A page has several language versions and no x-default.
+
+    Why: x-default is optional. It says which version to show when no language fits.
+    Fix: Add an x-default annotation that names the main version or a language chooser.
+    """
+    for node, alternates in _annotated(survey):
+        codes = {code for code, _ in alternates}
+        if _DEFAULT not in codes and len({code.partition("-")[0] for code in codes}) > 1:
+            yield Finding(node.url, {"codes": sorted(codes)[:MOST_EXAMPLES]})

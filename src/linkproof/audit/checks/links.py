@@ -1,0 +1,218 @@
+"""Links that lead nowhere, or that a crawler cannot use."""
+
+from array import array
+from collections.abc import Iterator
+
+from linkproof import urls
+from linkproof.audit import conventions, records
+from linkproof.audit.checks import settled
+from linkproof.audit.checks.registry import MOST_EXAMPLES, Finding, Pages, page_check, site_check
+from linkproof.audit.issues import Evidence, Severity
+from linkproof.audit.records import Kind, name_hash
+from linkproof.audit.scope import Zone
+from linkproof.audit.settings import Settings
+from linkproof.audit.site import Node
+from linkproof.audit.suggest import Suggester
+from linkproof.audit.survey import Survey
+from linkproof.net import Failure
+from linkproof.page.facts import Page
+from linkproof.page.text import collapse
+
+_STOCK = {
+    "en": {"click here", "here", "this", "more", "read more", "learn more", "see more", "link"},
+    "fr": {"cliquez ici", "cliquer ici", "ici", "lire la suite", "en savoir plus", "voir plus", "lire plus", "ce lien"},
+    "ru": {"здесь", "тут", "нажмите", "подробнее", "далее", "читать далее", "ссылка", "по ссылке"},
+    "de": {"hier", "hier klicken", "mehr", "mehr erfahren", "weiterlesen"},
+    "es": {"aquí", "haz clic aquí", "leer más", "más información", "ver más"},
+}
+_DECORATION = " \n\t\xa0.…»›→>!:"
+_LOADED = (Kind.IMAGE, Kind.ASSET, Kind.EMBED)
+
+
+@site_check(Severity.HIGH, cause=("url",), settled=settled.link_seen)
+def broken_link(survey: Survey) -> Iterator[Finding]:
+    """A link leads to a page that does not exist.
+
+    Why: Visitors hit a dead end, and what the link would pass on is lost.
+    Fix: Point the link at the right page, remove it, or redirect the dead URL to its replacement.
+    """
+    suggester = Suggester(node.url for node in survey.readable)
+    for chain in survey.linked:
+        node, end = chain.nodes[0], chain.end
+        if end.answer and survey.is_dead(end):
+            edges = survey.graph.edges_to(node, Kind.LINK)
+            details = {**end.answer.evidence(), "internal": end.own}
+            if chain.hops:
+                details["chain"] = chain.urls
+            if end.own and (closest := suggester.closest(end.url)):
+                details["suggestion"] = closest
+            on_home = any(survey.home.first_edge <= edge < survey.home.end_edge for edge in edges)
+            severity = Severity.CRITICAL if on_home else Severity.HIGH if end.own else Severity.MEDIUM
+            yield Finding(node.url, details, severity, edges)
+
+
+@site_check(Severity.CRITICAL, cause=("url",), settled=settled.link_seen)
+def page_server_error(survey: Survey) -> Iterator[Finding]:
+    """A page answers with a server error, and does so again when asked later.
+
+    Why: Nobody can read it, and search engines drop pages that keep failing and crawl the whole site less.
+    Fix: Look for the URL in the server's error log. If the page is gone for good, answer 404 or 410.
+    """
+    for node, answer in survey.answered():
+        if answer.server_error and node.own and node.is_page_request:
+            yield Finding(node.url, answer.evidence(), edges=survey.inbound(node))
+
+
+@site_check(Severity.HIGH, cause=("url",), settled=settled.link_seen)
+def page_unreachable(survey: Survey) -> Iterator[Finding]:
+    """A page gives no whole answer, while the rest of the site does.
+
+    Why: Visitors wait and leave, and search engines cannot read it.
+    Fix: Find out why the request hangs or is cut off: a slow query, a crash, or a host name that is not set up.
+    """
+    for node, answer in survey.answered():
+        if answer.silent and not answer.tentative and node.own and node.is_page_request:
+            yield Finding(node.url, answer.evidence(), edges=survey.inbound(node))
+
+
+@site_check(Severity.HIGH, by_url=False, settled=settled.crawl_finished)
+def crawl_blocked(survey: Survey) -> Iterator[Finding]:
+    """The site turned the crawler away.
+
+    Why: The pages behind the refusal were not audited. Search engines may still be let in, or may be refused too.
+    Fix: Allow Linkproof's user agent or address in the firewall, lower the concurrency, or pass a key with --header.
+    """
+    if survey.blocked:
+        refused, answered = survey.refusals
+        yield Finding(survey.site.scope.root, {"refused": refused, "requested": answered})
+
+
+@site_check(Severity.LOW, gates=False, settled=settled.link_seen)
+def link_unverified(survey: Survey) -> Iterator[Finding]:
+    """A link could not be verified.
+
+    Why: Its target refused us, failed or was too slow. Such links are often fine for visitors.
+    Fix: Open it in a browser, and change the link only if it fails there too.
+    """
+    for chain in survey.linked:
+        end, answer = chain.end, chain.end.answer
+        if answer is None or answer.location or survey.is_dead(end):
+            continue
+        if not end.own:
+            doubtful = not answer.ok
+        elif answer.refused:
+            doubtful = not survey.blocked
+        else:
+            handshake = answer.failure is Failure.TLS_ERROR and not answer.bad_certificate
+            doubtful = (
+                handshake or answer.failure is Failure.PRIVATE_ADDRESS or (answer.status == 503 and answer.come_back)
+            )
+        if doubtful:
+            details = {**answer.evidence(), "internal": end.own}
+            yield Finding(chain.nodes[0].url, details, edges=survey.graph.edges_to(chain.nodes[0], Kind.LINK))
+
+
+@site_check(Severity.LOW, identity=("fragment",), cause=("url", "fragment"), settled=settled.links_seen)
+def link_fragment_missing(survey: Survey) -> Iterator[Finding]:
+    """A link points at a section that the page does not have.
+
+    Why: The visitor lands at the top of the page and has to search for it.
+    Fix: Correct the part after the #, or give the section that id.
+    """
+    site = survey.site
+    wanted: dict[Node, dict[str, list[int]]] = {}
+    for node in site.pages:
+        for edge, name in enumerate(node.fragments, node.end_edge - len(node.fragments)):
+            target = site.end(site.nodes[site.targets[edge]])
+            wanted.setdefault(target, {}).setdefault(name, []).append(edge)
+    for target, fragments in wanted.items():
+        if (page := target.page) and not page.is_shell and not page.refresh:
+            names = set(array("I", page.names))
+            for name, edges in fragments.items():
+                if name_hash(name) not in names and name_hash(urls.escaped(name)) not in names:
+                    yield Finding(target.url, {"fragment": name}, edges=edges)
+
+
+@site_check(Severity.HIGH, cause=("url",), settled=settled.sources_seen)
+def link_to_dev_host(survey: Survey) -> Iterator[Finding]:
+    """A page refers to a development or staging address.
+
+    Why: It works on the developer's machine and for nobody else, or it exposes a copy of the site.
+    Fix: Use the public address, or a path that starts with a slash.
+    """
+    graph = survey.graph
+    for node in survey.site.nodes[: graph.size]:
+        if node.zone is not Zone.INTERNAL and survey.site.scope.is_dev_host(node.url):
+            examples = set(graph.edges_to(node, Kind.LINK, records.QUOTED))
+            edges = [
+                edge for kind in (Kind.LINK, *_LOADED) for edge in graph.edges_to(node, kind) if edge not in examples
+            ]
+            if edges:
+                yield Finding(node.url, {"host": urls.authority(node.url)}, edges=edges)
+
+
+@page_check(Severity.MEDIUM, Pages.ALL, identity=("href",), cause=("href",))
+def link_malformed(page: Page, settings: Settings) -> Iterator[Evidence]:
+    """A link's address is malformed.
+
+    Why: It cannot be read as a URL, repeats its scheme, or holds a template's placeholder, so it leads nowhere.
+    Fix: Correct the href, or the template that writes it.
+    """
+    links = page.links
+    for at, flaw in links.flaws.items():
+        if not (page.templated and "{{" in links.hrefs[at]):
+            yield {"href": links.hrefs[at][:300], "problem": flaw.value, "line": links.lines[at]}
+
+
+@site_check(Severity.MEDIUM, identity=("target",), cause=("target",), settled=settled.url_seen)
+def link_not_crawlable(survey: Survey) -> Iterator[Finding]:
+    """A page can be reached only through a script or an element that is not a link.
+
+    Why: Search engines follow only <a href> links, so they may never find it.
+    Fix: Make it an <a> element with the URL in its href.
+    """
+    for node in survey.site.pages:
+        for link in node.page.scripted_links if node.page else ():
+            target = survey.site.find(link.url)
+            linked = target is not None and bool(survey.graph.edges_to(target, Kind.LINK) or survey.inlinks(target))
+            if not linked and survey.site.scope.owns(link.url) and not conventions.acts(link.url):
+                details = {"target": link.url, "element": link.tag, "attribute": link.attribute, "line": link.line}
+                yield Finding(node.url, details)
+
+
+@site_check(Severity.LOW, cause=("url",), settled=settled.links_seen)
+def link_internal_nofollow(survey: Survey) -> Iterator[Finding]:
+    """An internal link to an indexable page is marked nofollow, ugc or sponsored.
+
+    Why: The site withholds its own support from a page that it wants to rank.
+    Fix: Remove the rel value, or mark the target noindex if it should stay out of search.
+    """
+    for node in survey.graph.targets_of(Kind.LINK, records.UNFOLLOWED):
+        facet = "?" in node.url or survey.is_generated(node)
+        if survey.site.end(node) in survey.indexable and not facet and not conventions.is_account_page(node.url):
+            yield Finding(node.url, edges=survey.graph.edges_to(node, Kind.LINK, records.UNFOLLOWED))
+
+
+@page_check(Severity.LOW)
+def link_anchor_uninformative(page: Page, settings: Settings) -> Evidence | None:
+    """Links have no text, or text such as "click here".
+
+    Why: Search engines and screen readers learn from a link's text what its target is about.
+    Fix: Name the target in the link's text, or in its image's alt.
+    """
+    links, stock = page.links, _STOCK.get(page.head.lang[:2] or "en", set())
+    vague = [
+        at
+        for at, anchor in enumerate(links.anchors)
+        if not anchor or (len(anchor) < 25 and anchor.lower().strip(_DECORATION) in stock)
+    ]
+    if not (vague := [at for at in vague if at not in links.labelled]):
+        return None
+    targets, unnamed = [target[0] if target else "" for target in links.targets], set(vague)
+    described = {page.url, *(url for at, url in enumerate(targets) if at not in unnamed)}
+    found = [at for at in vague if urls.is_http(targets[at]) and targets[at] not in described]
+    examples = [
+        {"target": targets[at], "anchor": collapse(links.anchors[at]), "line": links.lines[at]}
+        for at in found[:MOST_EXAMPLES]
+    ]
+    return {"count": len(found), "examples": examples} if found else None

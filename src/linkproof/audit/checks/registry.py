@@ -1,0 +1,163 @@
+"""What a check is. A decorated function is the whole of it: its name is the type, and its docstring the manual."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, Flag, auto
+from itertools import islice
+from typing import TypedDict, Unpack
+
+from msgspec import Struct
+from xxhash import xxh3_64_hexdigest
+
+from linkproof.audit.checks import settled
+from linkproof.audit.issues import Evidence, Issue, Severity
+from linkproof.audit.records import Found
+from linkproof.audit.settings import Settings
+from linkproof.audit.site import Node
+from linkproof.audit.survey import Survey
+from linkproof.page.facts import Page
+from linkproof.page.text import collapse
+
+#: Most findings of one check on one page, and most examples in one issue's evidence.
+MOST_PER_PAGE = 100
+MOST_EXAMPLES = 10
+
+
+class Needs(Flag):
+    NOTHING = 0
+    #: Without a complete crawl the check is not evaluated.
+    COMPLETE_CRAWL = auto()
+    PROBES = auto()
+    #: It judges a server's behaviour, which a folder has none of.
+    SERVER = auto()
+
+
+class Pages(Enum):
+    """The pages on which a page check counts."""
+
+    ALL = auto()
+    INDEXABLE = auto()
+    #: Indexable, and neither an empty shell nor a soft 404.
+    READABLE = auto()
+
+
+class Finding(Struct):
+    """What a site check found."""
+
+    url: str
+    details: Evidence = {}
+    #: Where it differs from the check's own.
+    severity: Severity | None = None
+    #: The edges that lead to the URL. They become the issue's sources, with anchors and lines.
+    edges: list[int] = []
+    #: Other pages that share the issue.
+    sharing: list[Node] = []
+
+
+PageResult = Evidence | tuple[Severity, Evidence] | Iterator[Evidence] | None
+PageFunction = Callable[[Page, Settings], PageResult]
+SiteFunction = Callable[[Survey], Iterable[Finding]]
+
+
+class Options(TypedDict, total=False):
+    needs: Needs
+    identity: tuple[str, ...]
+    by_url: bool
+    cause: tuple[str, ...]
+    default: bool
+    trait: bool
+    gates: bool
+    settled: Callable[[Survey, Issue], bool]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    type: str
+    severity: Severity
+    #: The module that holds it.
+    group: str
+    #: In English. Pass them to `_` to show them.
+    what: str
+    why: str
+    fix: str
+    on_page: PageFunction | None = None
+    on_site: SiteFunction | None = None
+    pages: Pages = Pages.ALL
+    needs: Needs = Needs.NOTHING
+    #: The details that tell two issues on one URL apart. Never a count.
+    identity: tuple[str, ...] = ()
+    #: False if those details alone identify the issue, and its URL is only an example.
+    by_url: bool = True
+    #: The details, or `url`, that issues with one fix share. With none, all the issues of the type are one task.
+    cause: tuple[str, ...] = ()
+    default: bool = True
+    #: If most pages have it, it is one issue of the whole site.
+    trait: bool = False
+    #: It can trip `--fail-on`.
+    gates: bool = True
+    #: Whether a run that did not find an earlier issue looked well enough to call it fixed.
+    settled: Callable[[Survey, Issue], bool]
+
+    def inspect(self, page: Page, settings: Settings) -> list[Found]:
+        result = self.on_page(page, settings) if self.on_page else None
+        if result is None:
+            return []
+        if isinstance(result, dict):
+            return [Found(self.type, result)]
+        if isinstance(result, tuple):
+            return [Found(self.type, result[1], result[0])]
+        return [Found(self.type, details) for details in islice(result, MOST_PER_PAGE)]
+
+    def fingerprint(self, url: str, details: Evidence) -> str:
+        parts = [self.type, url if self.by_url else "", *(str(details.get(name)) for name in self.identity)]
+        return xxh3_64_hexdigest(
+            "\n".join([*parts, "site" if details.get("sitewide") else ""]).encode(errors="replace")
+        )
+
+
+REGISTRY: dict[str, Check] = {}
+
+
+def page_check(
+    severity: Severity, pages: Pages = Pages.INDEXABLE, **options: Unpack[Options]
+) -> Callable[[PageFunction], PageFunction]:
+    """A check that needs one page only. It returns evidence, or yields several, or returns it with a severity."""
+
+    def register(function: PageFunction) -> PageFunction:
+        options.setdefault("settled", settled.url_seen)
+        name, group, what, why, fix = _manual(function)
+        REGISTRY[name] = Check(
+            type=name,
+            severity=severity,
+            group=group,
+            what=what,
+            why=why,
+            fix=fix,
+            on_page=function,
+            pages=pages,
+            **options,
+        )
+        return function
+
+    return register
+
+
+def site_check(severity: Severity, **options: Unpack[Options]) -> Callable[[SiteFunction], SiteFunction]:
+    """A check that runs once, on the whole survey."""
+
+    def register(function: SiteFunction) -> SiteFunction:
+        options.setdefault("settled", settled.site_seen)
+        name, group, what, why, fix = _manual(function)
+        REGISTRY[name] = Check(
+            type=name, severity=severity, group=group, what=what, why=why, fix=fix, on_site=function, **options
+        )
+        return function
+
+    return register
+
+
+def _manual(function: PageFunction | SiteFunction) -> tuple[str, str, str, str, str]:
+    # Python drops docstrings under -OO.
+    what, why, fix = re.split(" Why: | Fix: ", collapse(function.__doc__ or f"{function.__name__} Why: - Fix: -"))
+    return function.__name__, function.__module__.rpartition(".")[2], what, why, fix

@@ -1,0 +1,98 @@
+"""Images, stylesheets and scripts."""
+
+from collections.abc import Iterator
+
+from linkproof.audit.checks import settled
+from linkproof.audit.checks.registry import MOST_EXAMPLES, Finding, page_check, site_check
+from linkproof.audit.issues import Evidence, Severity
+from linkproof.audit.records import Kind
+from linkproof.audit.settings import Settings
+from linkproof.audit.site import Node
+from linkproof.audit.survey import Survey
+from linkproof.page.facts import Page
+from linkproof.page.media import Image
+
+
+def missing_file(survey: Survey, node: Node) -> Evidence | None:
+    """Why a URL gives no file. From another site, a page or an error in its place may be hotlink protection."""
+    end = survey.site.end(node)
+    if (answer := end.answer) is None:
+        return None
+    if answer.gone or (end.own and answer.server_error):
+        return {"status": answer.status}
+    return {"status": answer.status, "type": answer.media} if end.own and answer.ok and answer.is_html else None
+
+
+def _broken(survey: Survey, kind: Kind) -> Iterator[Finding]:
+    for node in survey.graph.targets_of(kind):
+        if details := missing_file(survey, node):
+            yield Finding(node.url, details, edges=survey.graph.edges_to(node, kind))
+
+
+def _examples(images: list[Image]) -> Evidence | None:
+    examples = [{"src": image.src, "line": image.line} for image in images[:MOST_EXAMPLES]]
+    return {"count": len(images), "examples": examples} if images else None
+
+
+@site_check(Severity.MEDIUM, cause=("url",), settled=settled.link_seen)
+def image_broken(survey: Survey) -> Iterator[Finding]:
+    """An image does not load.
+
+    Why: Visitors see a hole in the page, and the image is lost to image search.
+    Fix: Restore the file, or correct its address in src and srcset.
+    """
+    return _broken(survey, Kind.IMAGE)
+
+
+@site_check(Severity.HIGH, cause=("url",), settled=settled.link_seen)
+def resource_broken(survey: Survey) -> Iterator[Finding]:
+    """One of the site's own stylesheets or scripts does not load.
+
+    Why: Pages that need it look or behave broken, to visitors and to Google's renderer.
+    Fix: Restore the file, or correct its address. If the site was deployed during the audit, run it again.
+    """
+    return (finding for finding in _broken(survey, Kind.ASSET) if survey.site.scope.owns(finding.url))
+
+
+@page_check(Severity.LOW)
+def image_alt_missing(page: Page, settings: Settings) -> Evidence | None:
+    """Images have no alt attribute.
+
+    Why: Screen readers and image search depend on it.
+    Fix: Describe each image in its alt, or write alt="" if it is only decoration.
+    """
+    return _examples([image for image in page.images if not image.described])
+
+
+@site_check(Severity.LOW, cause=("url",), settled=settled.link_seen)
+def image_too_large(survey: Survey) -> Iterator[Finding]:
+    """An image weighs over 300 KB.
+
+    Why: It slows the page down, most of all on phones.
+    Fix: Scale it to the size at which it is shown, and save it as WebP or AVIF.
+    """
+    for node in survey.graph.targets_of(Kind.IMAGE):
+        answer = survey.site.end(node).answer
+        if answer and answer.ok and not answer.is_html and (size := answer.size or 0) > 300 * 1024:
+            severity = Severity.MEDIUM if size > 1024 * 1024 else None
+            yield Finding(node.url, {"bytes": size}, severity, survey.graph.edges_to(node, Kind.IMAGE))
+
+
+@page_check(Severity.LOW, default=False)
+def image_no_dimensions(page: Page, settings: Settings) -> Evidence | None:
+    """Images have no width or height.
+
+    Why: The page jumps as they load, unless a stylesheet reserves their space.
+    Fix: Add width and height attributes.
+    """
+    return _examples([image for image in page.images if not image.sized])
+
+
+@page_check(Severity.LOW)
+def image_no_fallback_src(page: Page, settings: Settings) -> Evidence | None:
+    """Images have an address only for scripts, or a picture element has no img.
+
+    Why: Crawlers that run no scripts never see them, and a picture without an img shows nothing.
+    Fix: Give each an <img src>, and use loading="lazy" to load it late.
+    """
+    return _examples([image for image in page.images if not image.has_source])

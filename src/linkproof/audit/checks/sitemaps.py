@@ -1,0 +1,149 @@
+"""Sitemaps, and whether they tell the truth about the site."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from linkproof.audit import conventions
+from linkproof.audit.checks import settled
+from linkproof.audit.checks.registry import MOST_EXAMPLES, Finding, site_check
+from linkproof.audit.issues import Evidence, Issue, Severity
+from linkproof.audit.site import Listing, Node
+from linkproof.audit.survey import Survey
+from linkproof.net import Failure
+from linkproof.page.dates import iso_date
+
+_MOST_URLS = 50_000
+_MOST_BYTES = 50 * 1024 * 1024
+
+
+def _listed(survey: Survey) -> Iterator[tuple[Node, Listing]]:
+    return ((survey.site.nodes[at], listing) for at, listing in survey.site.listings.items())
+
+
+@site_check(Severity.LOW, settled=settled.sitemaps_read)
+def sitemap_missing(survey: Survey) -> Iterator[Finding]:
+    """No sitemap is named in robots.txt or found at the usual paths.
+
+    Why: Search engines find new and deep pages later without one. It may exist only in Search Console.
+    Fix: Publish a sitemap, and name it in robots.txt.
+    """
+    files, root = survey.site.sitemaps, survey.site.scope.root
+    looked = settled.sitemaps_read(survey, Issue("", Severity.LOW, root))
+    if looked and not any(file.declared or file.exists for file in files):
+        large = len(survey.site.pages) > 500
+        yield Finding(root, {"examples": [file.url for file in files]}, Severity.MEDIUM if large else None)
+
+
+@site_check(Severity.HIGH, cause=("url",), settled=settled.sitemaps_read)
+def sitemap_unreadable(survey: Survey) -> Iterator[Finding]:
+    """A sitemap that the site names cannot be read.
+
+    Why: Search engines get none of the URLs in it.
+    Fix: Serve it with status 200 as well-formed XML, or stop naming it.
+    """
+    unknown = (Failure.TOO_LARGE, Failure.PRIVATE_ADDRESS, Failure.RATE_LIMITED)
+    for file in survey.site.sitemaps:
+        if file.declared and not file.loaded and not file.refused and file.failure not in unknown:
+            error = file.failure.value if file.failure else file.error
+            yield Finding(file.url, {"status": file.status, **({"error": error} if error else {})})
+
+
+@site_check(Severity.HIGH, cause=("url",), settled=settled.sitemaps_read)
+def sitemap_too_large(survey: Survey) -> Iterator[Finding]:
+    """A sitemap has over 50,000 URLs or 50 MB.
+
+    Why: Search engines refuse a file past either limit.
+    Fix: Split it, and list the parts in a sitemap index.
+    """
+    for file in survey.site.sitemaps:
+        if file.exists and (file.entries > _MOST_URLS or file.size > _MOST_BYTES):
+            yield Finding(file.url, {"count": file.entries, "bytes": file.size})
+
+
+@site_check(Severity.MEDIUM, identity=("problem",), cause=("problem",), settled=settled.sitemaps_read)
+def sitemap_url_invalid(survey: Survey) -> Iterator[Finding]:
+    """A sitemap lists URLs that are relative, or outside its own host or folder.
+
+    Why: Search engines drop such entries, unless the sitemap was submitted in Search Console.
+    Fix: List full URLs of the site, and serve the sitemap from the site's root.
+    """
+    for file in survey.site.sitemaps:
+        for problem, entries in file.invalid.items():
+            if not (problem == "other_host" and survey.settings.staging):
+                yield Finding(
+                    file.url, {"problem": problem, "count": len(entries), "examples": entries[:MOST_EXAMPLES]}
+                )
+
+
+@site_check(Severity.HIGH, settled=settled.listing_seen)
+def sitemap_url_broken(survey: Survey) -> Iterator[Finding]:
+    """A sitemap lists a URL that is dead or failing.
+
+    Why: Search engines waste visits on it, and trust the sitemap less.
+    Fix: Restore the page, or take it out of the sitemap.
+    """
+    for node, listing in _listed(survey):
+        if (answer := survey.site.end(node).answer) and (answer.gone or answer.server_error):
+            yield Finding(node.url, {"status": answer.status, "sitemap": listing.sitemap})
+
+
+@site_check(Severity.MEDIUM, cause=("reason",), settled=settled.listing_seen)
+def sitemap_url_non_indexable(survey: Survey) -> Iterator[Finding]:
+    """A sitemap lists a URL that cannot be indexed.
+
+    Why: The sitemap asks for it to be listed, while the URL redirects, is noindex, blocked or a copy.
+    Fix: List only final, indexable URLs. Old ones may stay for a while during a migration.
+    """
+    for node, listing in _listed(survey):
+        end = survey.site.end(node).answer
+        if node not in survey.indexable and not (end and (end.gone or end.server_error)):
+            reason = survey.not_indexable(node)
+            if reason:
+                yield Finding(node.url, {"reason": reason, "sitemap": listing.sitemap})
+
+
+def _unlisted_settled(survey: Survey, issue: Issue) -> bool:
+    return bool(survey.site.listings) and survey.sitemaps_loaded and settled.url_seen(survey, issue)
+
+
+@site_check(Severity.LOW, settled=_unlisted_settled)
+def page_not_in_sitemap(survey: Survey) -> Iterator[Finding]:
+    """An indexable page is in no sitemap.
+
+    Why: Search engines learn of its changes later.
+    Fix: Add it to the sitemap, or mark it noindex if it should not be listed.
+    """
+    if survey.site.listings and survey.sitemaps_loaded:
+        listed = {survey.site.end(node) for node, _ in _listed(survey)}
+        for node in survey.readable:
+            if node not in listed and not conventions.is_archive(node.url) and not survey.is_generated(node):
+                yield Finding(node.url)
+
+
+def _lastmod_settled(survey: Survey, issue: Issue) -> bool:
+    comparable = issue.details.get("problem") != "changes_alone" or issue.url in survey.previous.pages
+    return comparable and settled.listing_seen(survey, issue)
+
+
+@site_check(Severity.LOW, cause=("problem",), trait=True, settled=_lastmod_settled)
+def sitemap_lastmod_unreliable(survey: Survey) -> Iterator[Finding]:
+    """A sitemap's lastmod is not a date, lies in the future, or changes while the page does not.
+
+    Why: Google stops using a site's lastmod once it proves unreliable.
+    Fix: Write the time of the last real change, as in 2026-05-31 or 2026-05-31T14:00:00+02:00.
+    """
+    for node, listing in _listed(survey):
+        if listing.lastmod and (problem := _lastmod_problem(survey, node, listing.lastmod)):
+            details: Evidence = {"problem": problem, "lastmod": listing.lastmod[:50], "sitemap": listing.sitemap}
+            yield Finding(node.url, details)
+
+
+def _lastmod_problem(survey: Survey, node: Node, lastmod: str) -> str | None:
+    if (when := iso_date(lastmod)) is None:
+        return "invalid"
+    if when - survey.now > timedelta(hours=24):
+        return "future"
+    before, page = survey.previous.pages.get(node.url), node.page
+    if before and before.lastmod and page and before.body_hash == page.body_hash:
+        return "changes_alone" if iso_date(before.lastmod) not in (None, when) else None
+    return None

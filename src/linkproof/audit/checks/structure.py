@@ -1,0 +1,91 @@
+"""How well the site's own links hold it together."""
+
+from collections.abc import Iterator
+
+from linkproof.audit import conventions
+from linkproof.audit.checks import settled
+from linkproof.audit.checks.registry import MOST_EXAMPLES, Finding, Needs, site_check
+from linkproof.audit.issues import Severity
+from linkproof.audit.records import Kind
+from linkproof.audit.site import PUBLISHED, Node
+from linkproof.audit.survey import Survey
+from linkproof.audit.traps import Trap, has_session_id
+
+_DEEPEST = 4
+
+
+def _is_entrance(survey: Survey, node: Node) -> bool:
+    return node is survey.home or node.url == survey.start.url
+
+
+@site_check(Severity.HIGH, needs=Needs.COMPLETE_CRAWL)
+def orphan(survey: Survey) -> Iterator[Finding]:
+    """A published page has no link from any other page.
+
+    Why: Visitors cannot get to it, and search engines take that as a sign that it does not matter.
+    Fix: Link to it from related pages, or take it out of the sitemap if it is no longer wanted.
+    """
+    for node in survey.indexable:
+        unlinked = node.roles & PUBLISHED and not survey.inlinks(node)
+        if unlinked and not _is_entrance(survey, node) and not survey.is_generated(node):
+            listing = survey.site.listings.get(node.id)
+            yield Finding(node.url, {"sitemap": listing.sitemap} if listing else {})
+
+
+@site_check(Severity.MEDIUM, needs=Needs.COMPLETE_CRAWL)
+def page_weak_inlinks_only(survey: Survey) -> Iterator[Finding]:
+    """Every link to a page is nofollow, or comes from a page that is not indexed.
+
+    Why: Such links pass little or nothing on, so the page is close to an orphan.
+    Fix: Add a plain link to it from an indexable page.
+    """
+    # A redirecting page or a copy passes its links on to the page that it names.
+    passing = [node for node in survey.site.pages if node.page and node.page.refresh]
+    endorsed = survey.graph.endorsed([node for node, page in survey.indexable.items() if not page.nofollow] + passing)
+    for node in survey.indexable:
+        weak = survey.inlinks(node) and not endorsed[node.id]
+        if weak and not (
+            _is_entrance(survey, node) or conventions.is_account_page(node.url) or survey.is_generated(node)
+        ):
+            yield Finding(node.url, {"inlinks": survey.inlinks(node)}, edges=survey.graph.edges_to(node, Kind.LINK))
+
+
+@site_check(Severity.LOW)
+def page_too_deep(survey: Survey) -> Iterator[Finding]:
+    """A page is more than four clicks from the home page.
+
+    Why: Deep pages are crawled less often and found by fewer visitors.
+    Fix: Link to it from a category or another page near the top.
+    """
+    site, depths = survey.site, survey.depths
+    deep = [node for node in survey.indexable if depths.get(node.id, 0) > _DEEPEST]
+    # A page near the top that was not read may hold a shorter way.
+    unread = (
+        node for node in site.nodes if node.wants_body and (node.unvisited or site.scope.excludes(node.url, page=True))
+    )
+    if not deep or survey.settings.only or any(depths.get(node.id, _DEEPEST) < _DEEPEST for node in unread):
+        return
+    paginated = {node.id for node in site.pages if conventions.page_number(node.url) > 1}
+    without_paging = survey.graph.depths(survey.home, paginated) if paginated else depths
+    for node in deep:
+        if without_paging[node.id] > _DEEPEST and node.id not in paginated:
+            yield Finding(node.url, {"depth": depths[node.id]})
+
+
+@site_check(Severity.MEDIUM, identity=("trap", "place"), by_url=False, cause=("url",), settled=settled.crawl_finished)
+def crawl_trap(survey: Survey) -> Iterator[Finding]:
+    """Links produce URLs without end: a repeating path, session ids, a calendar or countless query variants.
+
+    Why: Search engines spend their visits there and reach the real pages later. The audit did not go further in.
+    Fix: Correct the relative link, keep sessions in cookies, or disallow the endless URLs in robots.txt.
+    """
+    site = survey.site
+    traps = {(caught.trap, caught.place): nodes for caught, nodes in site.trapped.items()}
+    if sessions := [node for node in site.nodes if node.wants_body and has_session_id(node.url)]:
+        traps[Trap.SESSION_ID, ""] = sessions
+    for (trap, place), nodes in traps.items():
+        if found := sorted((node for node in nodes if not survey.google_rule(node)), key=lambda node: node.url):
+            examples = [node.url for node in found[:MOST_EXAMPLES]]
+            details = {"trap": trap.value, "place": place, "count": len(found), "examples": examples}
+            url = place if trap is Trap.QUERY_VARIANTS else found[0].url
+            yield Finding(url, details, edges=survey.graph.edges_to(found[0], Kind.LINK))

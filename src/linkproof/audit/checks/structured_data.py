@@ -1,0 +1,136 @@
+"""JSON-LD, and the tags that social networks read."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from linkproof import urls
+from linkproof.audit.checks import settled
+from linkproof.audit.checks.registry import Finding, page_check, site_check
+from linkproof.audit.checks.resources import missing_file
+from linkproof.audit.issues import Evidence, Severity
+from linkproof.audit.records import Kind
+from linkproof.audit.settings import Settings
+from linkproof.audit.survey import Survey
+from linkproof.page.dates import iso_date
+from linkproof.page.facts import Page
+from linkproof.page.things import Thing, as_list
+
+_DATES = ("datePublished", "dateModified", "datePosted", "startDate", "endDate", "uploadDate")
+_VALIDITY = ("validFrom", "validThrough", "priceValidUntil")
+_PRICES = ("price", "lowPrice", "highPrice")
+_NUMBER = re.compile(r"\s*-?\d+(?:\.\d+)?\s*")
+# Elsewhere, a product or an event is only being mentioned, and needs no more than a name.
+_SUBJECT = ("", "@graph", "mainEntity")
+
+
+@page_check(Severity.HIGH)
+def jsonld_invalid(page: Page, settings: Settings) -> Evidence | None:
+    """A JSON-LD block is not valid JSON.
+
+    Why: Search engines drop the whole block, and the rich results that it would give.
+    Fix: Correct the syntax. A comma before a closing bracket and an unescaped quote are the usual causes.
+    """
+    return next(({"error": block.error, "line": block.line} for block in page.head.json_ld if block.error), None)
+
+
+@page_check(Severity.MEDIUM, identity=("schema", "property"), cause=("schema", "property"))
+def schema_required_missing(page: Page, settings: Settings) -> Iterator[Evidence]:
+    """Structured data lacks a property that Google requires.
+
+    Why: The page is not eligible for that rich result.
+    Fix: Add the property, or remove the markup if it does not apply.
+    """
+    for thing in page.things:
+        for schema, name in _missing(thing):
+            yield {"schema": schema, "property": name, "line": thing.line}
+
+
+def _missing(thing: Thing) -> Iterator[tuple[str, str]]:
+    def lacks(*names: str) -> bool:
+        return all(thing.values.get(name) in (None, "", [], {}) for name in names)
+
+    if "Product" in thing.types and thing.under in _SUBJECT:
+        if lacks("name"):
+            yield "Product", "name"
+        if lacks("offers", "review", "aggregateRating"):
+            yield "Product", "offers, review, aggregateRating"
+    if "Offer" in thing.types and thing.under in (*_SUBJECT, "offers") and lacks("price", "priceSpecification"):
+        yield "Offer", "price"
+    if "BreadcrumbList" in thing.types and len(as_list(thing.values.get("itemListElement"))) < 2:
+        yield "BreadcrumbList", "itemListElement"
+    if thing.under in _SUBJECT and any(map(_is_event, thing.types)):
+        yield from (("Event", name) for name in ("name", "startDate", "location") if lacks(name))
+
+
+def _is_event(kind: str) -> bool:
+    return kind == "Festival" or (
+        kind.endswith("Event") and not kind.startswith(("Broadcast", "Publication", "Delivery"))
+    )
+
+
+@page_check(Severity.MEDIUM, identity=("property",), cause=("property",))
+def schema_value_invalid(page: Page, settings: Settings) -> Iterator[Evidence]:
+    """Structured data holds a date, price or rating that cannot be used.
+
+    Why: Google ignores the value, or the whole item.
+    Fix: Write dates in ISO 8601, prices as plain numbers with a dot, and ratings within their scale.
+    """
+    for thing in page.things:
+        for name, value in thing.values.items():
+            if isinstance(value, str | int | float) and value != "" and not _valid(name, value, thing.values):
+                yield {"property": name, "value": str(value)[:100], "line": thing.line}
+
+
+def _valid(name: str, value: str | float, values: dict[str, Any]) -> bool:
+    if name in _DATES or name in _VALIDITY:
+        return iso_date(str(value)) is not None
+    if name in _PRICES:
+        return _number(value) is not None
+    if name != "ratingValue" or re.fullmatch(r"\s*[\d.]+\s*(?:%|/\s*[\d.]+)\s*", str(value)):
+        return True
+    worst, best = _number(values.get("worstRating")), _number(values.get("bestRating"))
+    rating = _number(str(value).replace(",", "."))
+    return rating is not None and (1 if worst is None else worst) <= rating <= (5 if best is None else best)
+
+
+def _number(value: object) -> float | None:
+    return float(text) if _NUMBER.fullmatch(text := str(value)[:100]) else None
+
+
+@page_check(Severity.LOW, default=False, trait=True)
+def open_graph_incomplete(page: Page, settings: Settings) -> Evidence | None:
+    """A page has no og:title or no og:image.
+
+    Why: Links to it look bare when they are shared. It has no effect on ranking.
+    Fix: Add both tags.
+    """
+    missing = [name for name in ("og:title", "og:image") if not page.head.meta.get(name)]
+    return {"property": ", ".join(missing)} if missing else None
+
+
+@site_check(Severity.MEDIUM, cause=("target",), settled=settled.target_seen)
+def open_graph_image_broken(survey: Survey) -> Iterator[Finding]:
+    """A page's og:image is relative, missing or not an image.
+
+    Why: Shared links show no picture.
+    Fix: Give the full https:// address of an image that exists.
+    """
+    for node, page in survey.indexable.items():
+        if page.social_image and not (urls.has_scheme(page.social_image) or page.social_image.startswith("//")):
+            yield Finding(node.url, {"target": page.social_image, "problem": "not_absolute"})
+    for image in survey.graph.targets_of(Kind.SOCIAL_IMAGE):
+        end = survey.site.end(image)
+        details = missing_file(survey, image)
+        if (
+            end.own
+            and end.answer
+            and end.answer.ok
+            and end.answer.media.startswith(("text/", "application/pdf", "application/json"))
+        ):
+            details = {"status": end.answer.status, "type": end.answer.media}
+        if details and (details["status"] or 0) < 500:
+            pages = survey.graph.sources_of(survey.graph.edges_to(image, Kind.SOCIAL_IMAGE))
+            yield from (
+                Finding(node.url, {"target": image.url, **details}) for node in pages if node in survey.indexable
+            )

@@ -1,0 +1,154 @@
+"""What search results show of a page, and its headings."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from linkproof.audit import conventions
+from linkproof.audit.checks.registry import MOST_EXAMPLES, Finding, Pages, page_check, site_check
+from linkproof.audit.issues import Evidence, Severity
+from linkproof.audit.settings import Settings
+from linkproof.audit.site import Node
+from linkproof.audit.survey import Survey
+from linkproof.page.facts import Page
+from linkproof.page.text import dense_characters, fold
+
+_DEFAULTS = {
+    "untitled", "untitled document", "untitled page", "no title", "title", "page title", "document", "new page", "home",
+    "home page", "homepage", "undefined", "null", "none", "default", "react app", "vite app", "create next app",
+    "sans titre", "document sans titre", "accueil", "page d'accueil", "без названия", "без заголовка", "главная",
+    "главная страница", "новая страница", "заголовок",
+}  # fmt: skip
+_TEMPLATE = re.compile(r"\{\{[^{}]+\}\}|\{%[^{}]+%\}|\$\{[^{}]+\}|%%\w+%%|<\?(?:php|=)|<%[^<>]+%>|\[object Object\]")
+
+
+@page_check(Severity.HIGH, Pages.READABLE)
+def title_missing(page: Page, settings: Settings) -> Evidence | None:
+    """A page has no title.
+
+    Why: The title is the headline in search results, and a strong hint of what the page is about.
+    Fix: Add a <title> that describes the page.
+    """
+    return None if page.title or page.script_sets_title else {}
+
+
+@page_check(Severity.MEDIUM)
+def title_multiple(page: Page, settings: Settings) -> Evidence | None:
+    """A page has more than one title.
+
+    Why: Search engines may show any of them.
+    Fix: Keep one <title>. A theme and a plugin often each add their own.
+    """
+    titles = page.head.titles
+    return {"titles": [title[:200] for title in titles[:MOST_EXAMPLES]]} if len(titles) > 1 else None
+
+
+@site_check(Severity.MEDIUM, identity=("field",), cause=("field", "value"))
+def duplicate_meta(survey: Survey) -> Iterator[Finding]:
+    """Pages of one language and region have the same title or description.
+
+    Why: Searchers cannot tell the pages apart, and the pages compete with each other.
+    Fix: Say in each one what is particular to that page.
+    """
+    for field, severity in (("title", Severity.MEDIUM), ("description", Severity.LOW)):
+        groups: dict[str, list[Node]] = {}
+        for node, page in survey.comparable.items():
+            groups.setdefault(getattr(page, field).casefold(), []).append(node)
+        for value, nodes in groups.items():
+            if value and len(nodes) > 1:
+                rivals = [node for node in nodes if conventions.page_number(node.url) == 1]
+                for node, others, count in survey.rivalries(rivals):
+                    text = getattr(node.page, field)[:300]
+                    yield Finding(node.url, {"field": field, "value": text, "count": count, "others": others}, severity)
+
+
+@page_check(Severity.MEDIUM, cause=("title",))
+def title_placeholder(page: Page, settings: Settings) -> Evidence | None:
+    """A page's title is a default, or holds a template's code.
+
+    Why: It tells searchers nothing, and Google replaces it with a guess.
+    Fix: Write a title that describes the page.
+    """
+    title = page.title[:300]
+    default = len(title) < 20 and fold(title) in _DEFAULTS
+    code = not page.templated and (found := _TEMPLATE.search(title)) and found[0] not in page.content.code
+    return {"title": title} if (default or code) and not page.script_sets_title else None
+
+
+@page_check(Severity.LOW)
+def title_too_long(page: Page, settings: Settings) -> Evidence | None:
+    """A page's title is over 60 characters.
+
+    Why: Search results cut it off. Google sets no limit, so this is about what searchers see.
+    Fix: Shorten it, or put the important words first.
+    """
+    return {"title": page.title[:300], "characters": len(page.title)} if len(page.title) > 60 else None
+
+
+@page_check(Severity.LOW, default=False)
+def title_too_short(page: Page, settings: Settings) -> Evidence | None:
+    """A page's title is under 15 characters.
+
+    Why: So short a title rarely says what the page offers.
+    Fix: Add the words that people would search for.
+    """
+    title = page.title
+    brand = fold(title) == fold(page.head.meta.get("og:site_name", "")) or conventions.is_brand(title, page.url)
+    short = 0 < len(title) < 15 and not dense_characters(title)
+    return {"title": title, "characters": len(title)} if short and not brand else None
+
+
+@page_check(Severity.LOW, Pages.READABLE)
+def description_missing(page: Page, settings: Settings) -> Evidence | None:
+    """A page has no meta description.
+
+    Why: Search engines then make up the snippet from the page's text.
+    Fix: Add a sentence or two that would make a searcher click.
+    """
+    return None if page.description else {}
+
+
+@page_check(Severity.LOW)
+def description_multiple(page: Page, settings: Settings) -> Evidence | None:
+    """A page has several different meta descriptions.
+
+    Why: Search engines may show any of them, or join them.
+    Fix: Keep one.
+    """
+    texts = list(dict.fromkeys(filter(None, page.head.descriptions)))
+    return {"descriptions": [text[:300] for text in texts[:MOST_EXAMPLES]]} if len(texts) > 1 else None
+
+
+@page_check(Severity.LOW, default=False)
+def description_length(page: Page, settings: Settings) -> Evidence | None:
+    """A page's meta description is under 50 or over 160 characters.
+
+    Why: A short one says little, and a long one is cut off. Google sets no limit.
+    Fix: Aim for one or two full sentences.
+    """
+    text = page.description
+    short = 0 < len(text) + dense_characters(text) < 50
+    return {"description": text[:300], "characters": len(text)} if short or len(text) > 160 else None
+
+
+@page_check(Severity.MEDIUM, Pages.READABLE)
+def h1_missing(page: Page, settings: Settings) -> Evidence | None:
+    """A page has no main heading.
+
+    Why: The h1 tells readers and search engines what the page is about, and Google may use it as the title.
+    Fix: Put the page's headline in an <h1>.
+    """
+    return None if any(page.h1) else {}
+
+
+@page_check(Severity.LOW, Pages.READABLE, default=False)
+def heading_structure(page: Page, settings: Settings) -> Evidence | None:
+    """A page has several h1 headings, or skips a level.
+
+    Why: Screen readers navigate by the outline. Google says that order and count do not matter to ranking.
+    Fix: Use one h1, and go down one level at a time.
+    """
+    if len(page.h1) > 1:
+        return {"problem": "several_h1", "count": len(page.h1)}
+    skips = (line for (before, _), (level, line) in pairwise(page.outline) if level > before + 1)
+    return next(({"problem": "skipped_level", "line": line} for line in skips), None)

@@ -1,0 +1,132 @@
+"""From a response to its record. This is the crawl's heavy step, and the one that parser processes take over."""
+
+from array import array
+from urllib.parse import unquote
+
+from msgspec import Raw
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
+
+from linkproof import urls
+from linkproof.audit import checks, conventions, records
+from linkproof.audit.answers import answer_of
+from linkproof.audit.checks.registry import MOST_PER_PAGE
+from linkproof.audit.records import Answer, Kind, Places, Summary, Visit, encode, name_hash
+from linkproof.audit.settings import Settings
+from linkproof.net import Response
+from linkproof.page import directives, facts
+from linkproof.page.facts import Page
+from linkproof.page.media import Load
+from linkproof.page.sketch import sketch
+
+_KINDS = {Load.IMAGE: Kind.IMAGE, Load.STYLESHEET: Kind.ASSET, Load.SCRIPT: Kind.ASSET}
+_POSITION_BITS = {position: at << records.POSITION_SHIFT for at, position in enumerate(records.POSITIONS)}
+_LONGEST_TEXT = 1000
+
+
+class Inspector:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._checks = [check for check in checks.enabled(settings) if check.on_page]
+
+    def record(self, response: Response) -> bytes:
+        """The encoded visit to an HTML page."""
+        page = facts.read(response)
+        answer = answer_of(response, read=True)
+        answer.noindex = bool(directives.first_with("noindex", page.robots))
+        answer.page = self._summary(page, response.body)
+        return encode(_visit(page, answer, answer.page))
+
+    def summary(self, response: Response) -> Summary:
+        return self._summary(facts.read(response), response.body)
+
+    def _summary(self, page: Page, body: bytes) -> Summary:
+        found = [finding for check in self._checks for finding in check.inspect(page, self._settings)]
+        canonicals = conventions.distinct(relation.url for relation in page.relations if relation.is_canonical)
+        canonical = canonicals[0] if len(canonicals) == 1 else None  # Google ignores canonicals that disagree
+        if canonical and conventions.names_itself(page.url, canonical, self._settings):
+            canonical = None
+        alternates = [
+            (relation.attributes["hreflang"], relation.url)
+            for relation in page.relations
+            if "alternate" in relation.rel
+            and "hreflang" in relation.attributes
+            and relation.url
+            and not relation.in_body
+        ]
+        text = page.content.text
+        return Summary(
+            page.title[:_LONGEST_TEXT],
+            page.description[:_LONGEST_TEXT],
+            next(filter(None, page.h1), "")[:200],
+            page.head.lang[:35],
+            page.content.words,
+            xxh3_64_intdigest(text.encode(errors="replace")),
+            xxh3_64_hexdigest(body),
+            sketch(text),
+            bool(directives.first_with("nofollow", page.robots)),
+            canonical,
+            alternates[:500],
+            page.refresh,
+            page.is_shell,
+            next((action for action in page.form_actions if action.startswith("http:")), None),
+            page.head.meta.get("og:image", "")[:500],
+            tuple(page.scripted_links[:MOST_PER_PAGE]),
+            array("I", map(name_hash, page.names)).tobytes(),
+            encode(found) if found else b"",
+        )
+
+
+def _visit(page: Page, answer: Answer, summary: Summary) -> Visit:
+    links = page.links
+    # Backwards, so that the first link to each URL is the one that stays.
+    linked = [target[0] if target else "" for target in links.targets]
+    first = dict(zip(reversed(linked), range(len(linked) - 1, -1, -1), strict=True))
+    kept = sorted([at for url, at in first.items() if url.startswith(("http://", "https://"))])
+    targets = [linked[at] for at in kept]
+    anchors = [links.anchors[at] for at in kept]
+    lines = [links.lines[at] for at in kept]
+    marks = bytearray(len(linked))
+    for at, position in links.positions.items():
+        marks[at] = _POSITION_BITS[position]
+    for indexes, mark in ((links.unfollowed, records.UNFOLLOWED), (links.quoted, records.QUOTED)):
+        if indexes:  # a mark holds only if every link to that URL has it
+            unmarked = {url for at, url in enumerate(linked) if at not in indexes}
+            for at in indexes:
+                marks[at] |= 0 if linked[at] in unmarked else mark
+    flags = bytearray([marks[at] for at in kept])
+
+    others: dict[tuple[str, Kind], int | None] = {}
+    for resource in page.resources:
+        others.setdefault((resource.url, _KINDS.get(resource.kind, Kind.EMBED)), resource.line)
+    if summary.refresh:
+        others[summary.refresh.url, Kind.REFRESH] = summary.refresh.line
+    for relation in page.relations:
+        if relation.url and relation.url != page.url and (relation.is_canonical or "hreflang" in relation.attributes):
+            others.setdefault((relation.url, Kind.RELATED), relation.line)
+    if urls.has_scheme(image := page.head.meta.get("og:image", "")) and (image_url := urls.typed(image)):
+        others[image_url, Kind.SOCIAL_IMAGE] = None
+    for (url, kind), line in others.items():
+        targets.append(url)
+        flags.append(kind)
+        anchors.append("")
+        lines.append(line)
+
+    fragments = []
+    for (url, name), at in _fragments(page).items():
+        targets.append(url)
+        flags.append(Kind.FRAGMENT | marks[at])
+        anchors.append(links.anchors[at])
+        lines.append(links.lines[at])
+        fragments.append(name)
+    return Visit(page.url, answer, targets, bytes(flags), len(kept), fragments, Raw(encode(Places(anchors, lines))))
+
+
+def _fragments(page: Page) -> dict[tuple[str, str], int]:
+    """The first link to each `#name` that is not already known to exist."""
+    found: dict[tuple[str, str], int] = {}
+    for at, target in enumerate(page.links.targets):
+        if target and target[1] and not (target[0] == page.url and target[1] in page.names):
+            url, name = target[0], unquote(target[1]).partition(":~:")[0]
+            if urls.is_http(url) and conventions.names_an_element(name) and at not in page.links.hooks:
+                found.setdefault((url, name), at)
+    return found

@@ -1,0 +1,66 @@
+"""An issue: a type, a URL and evidence. It never holds translated text."""
+
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+from linkproof.page.regions import Position
+
+#: Plain JSON values by name.
+Evidence = dict[str, Any]
+
+#: How many of an issue's sources are in JSON, and are kept for good.
+SOURCES_SHOWN = 100
+
+
+class Severity(StrEnum):
+    CRITICAL = "critical"
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+    @property
+    def rank(self) -> int:
+        """0 is the worst."""
+        return _RANKS[self]
+
+
+_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
+
+
+class State(StrEnum):
+    NEW = "new"
+    OPEN = "open"
+    REGRESSED = "regressed"
+    FIXED = "fixed"
+
+
+class Source(Struct, frozen=True, gc=False):
+    """A page that links to the issue's URL or, where `position` is None, one that shares the issue."""
+
+    url: str
+    anchor: str | None = None
+    line: int | None = None
+    position: Position | None = None
+
+
+class Issue(Struct, gc=False):
+    type: str
+    severity: Severity
+    #: The thing to fix.
+    url: str
+    state: State = State.NEW
+    details: Evidence = {}
+    #: In a fresh report, all of them. In JSON and in old runs, the first `SOURCES_SHOWN`.
+    sources: list[Source] = []
+    sources_total: int = 0
+    #: The same in every run that finds this issue.
+    fingerprint: str = ""
+    #: The internal PageRank of the pages that it touches, where an average page has 1.
+    weight: float = 0.0
+    #: Why it is muted, if it is.
+    muted: str | None = None
+
+    def order(self) -> tuple[int, str, str, str]:
+        return self.severity.rank, self.type, self.url, self.fingerprint

@@ -1,0 +1,99 @@
+"""The crawl's memory on disk. Replaying it gives the same site, which is how a crawl resumes."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+import msgspec
+import zstandard
+from msgspec import Raw
+
+from linkproof.errors import OutputError
+from linkproof.i18n import _
+
+_FLUSH_SECONDS = 1.0
+_FLUSH_BYTES = 4_000_000
+
+
+class Journal(Protocol):
+    """Batches of bytes, in order. It is a private cache: nothing else reads it."""
+
+    def append(self, batch: bytes) -> None: ...
+
+    def batches(self) -> Iterator[bytes]: ...
+
+    def clear(self) -> None: ...
+
+
+class TemporaryJournal:
+    """A journal in a file that is gone when it is closed."""
+
+    def __init__(self) -> None:
+        with _temporary_space():
+            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self._ends = [0]
+
+    def append(self, batch: bytes) -> None:
+        with _temporary_space():
+            self._file.seek(self._ends[-1])
+            left = memoryview(batch)
+            while left:
+                left = left[self._file.write(left) :]
+        self._ends.append(self._ends[-1] + len(batch))
+
+    def batches(self) -> Iterator[bytes]:
+        for start, end in zip(self._ends, self._ends[1:], strict=False):
+            self._file.seek(start)
+            yield self._file.read(end - start)
+
+    def clear(self) -> None:
+        self._ends = [0]
+
+    def close(self) -> None:
+        self._file.close()
+
+
+@contextmanager
+def _temporary_space() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = _("Cannot write a temporary file: {reason}. Free some space, or set TMPDIR.")
+        raise OutputError(message.format(reason=error.strerror)) from error
+
+
+class Log:
+    """Encoded visits in a journal, whose first batch says which crawl they belong to."""
+
+    def __init__(self, journal: Journal, stamp: bytes, *, resume: bool) -> None:
+        self._journal = journal
+        self._waiting: list[Raw] = []
+        self._size = 0
+        self._flushed = time.monotonic()
+        self._compressor = zstandard.ZstdCompressor(level=1)
+        self.resumed = resume and next(journal.batches(), None) == stamp
+        if not self.resumed:
+            journal.clear()
+            journal.append(stamp)
+
+    def add(self, record: bytes) -> None:
+        self._waiting.append(Raw(record))
+        self._size += len(record)
+
+    def tick(self) -> None:
+        if self._size > _FLUSH_BYTES or time.monotonic() - self._flushed > _FLUSH_SECONDS:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._waiting:
+            self._journal.append(self._compressor.compress(msgspec.msgpack.encode(self._waiting)))
+        self._waiting, self._size, self._flushed = [], 0, time.monotonic()
+
+    def replay(self) -> Iterator[Raw]:
+        self.flush()
+        batches = self._journal.batches()
+        next(batches)
+        for batch in batches:
+            yield from msgspec.msgpack.decode(zstandard.decompress(batch), type=list[Raw])

@@ -1,0 +1,129 @@
+"""Runs the checks on a survey, and turns what they find into issues."""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+from msgspec import Raw, Struct
+
+from linkproof.audit import checks, records
+from linkproof.audit.checks import Check
+from linkproof.audit.checks.registry import Finding, Needs, Pages
+from linkproof.audit.issues import Issue, Source
+from linkproof.audit.records import Kind
+from linkproof.audit.survey import Survey
+from linkproof.page.text import collapse
+
+_TRAIT_PAGES = 10
+
+
+class _Located(Struct, array_like=True):
+    """A `Visit`, with only its URL and its places decoded."""
+
+    url: str
+    answer: Raw
+    targets: Raw
+    flags: Raw
+    links: int
+    fragments: Raw
+    places: Raw
+
+
+class Judge:
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        applicable = [
+            check for check in checks.enabled(survey.settings) if survey.live or Needs.SERVER not in check.needs
+        ]
+        self._checks = {check.type: check for check in applicable if self._has(check.needs)}
+        self.not_evaluated = sorted(check.type for check in applicable if check.type not in self._checks)
+        self.switched_off = sorted(checks.REGISTRY.keys() - {check.type for check in applicable})
+        self._sharing: dict[str, set[str]] = {}
+        self._found: set[tuple[str, ...]] = set()
+
+    def _has(self, needs: Needs) -> bool:
+        survey = self._survey
+        return (survey.complete or Needs.COMPLETE_CRAWL not in needs) and (survey.probed or Needs.PROBES not in needs)
+
+    def issues(self, journal: Iterable[Raw]) -> list[Issue]:
+        """`journal` is read only if an issue needs the anchors and lines of its links."""
+        by_type = self._page_findings()
+        issues: dict[str, Issue] = {}
+        wanted: dict[str, list[tuple[Issue, int, int]]] = {}
+        for check in self._checks.values():
+            findings = list(check.on_site(self._survey)) if check.on_site else by_type.pop(check.type, [])
+            for finding in self._as_traits(check, findings) if check.trait else findings:
+                fingerprint = check.fingerprint(finding.url, finding.details)
+                if fingerprint not in issues:
+                    issues[fingerprint] = self._issue(check, finding, fingerprint, wanted)
+        if wanted:
+            self._locate(wanted, journal)
+        for issue in issues.values():
+            issue.sources.sort(key=lambda source: source.url)
+        return sorted(issues.values(), key=Issue.order)
+
+    def examined(self, issue: Issue) -> bool:
+        """Whether this run looked well enough to say that an earlier issue, which it did not find, is gone."""
+        if (check := self._checks.get(issue.type)) is None:
+            return False
+        if issue.details.get("sitewide"):  # it may only have broken up into issues of single pages
+            return self._survey.complete and _cause(check, issue.details) not in self._found
+        return issue.url not in self._sharing.get(issue.type, ()) and check.settled(self._survey, issue)
+
+    def _page_findings(self) -> dict[str, list[Finding]]:
+        survey = self._survey
+        counted = {Pages.INDEXABLE: survey.indexable, Pages.READABLE: survey.readable}
+        by_type: dict[str, list[Finding]] = {}
+        for node in survey.site.pages:
+            for found in records.decode_found(node.page.found) if node.page and node.page.found else ():
+                check = self._checks.get(found.type)
+                if check and (check.pages is Pages.ALL or node in counted[check.pages]):
+                    by_type.setdefault(check.type, []).append(Finding(node.url, found.details, found.severity))
+        return by_type
+
+    def _as_traits(self, check: Check, findings: list[Finding]) -> Iterator[Finding]:
+        """What most pages have for one cause is one issue of the site."""
+        site = self._survey.site
+        by_cause: dict[tuple[str, ...], list[Finding]] = {}
+        for finding in findings:
+            by_cause.setdefault(_cause(check, finding.details), []).append(finding)
+        self._found.update(by_cause)
+        for group in by_cause.values():
+            if len(group) < _TRAIT_PAGES or len(group) <= len(site.pages) / 2:
+                yield from group
+                continue
+            first = min(group, key=lambda finding: finding.url)
+            self._sharing.setdefault(check.type, set()).update(finding.url for finding in group)
+            details = {"sitewide": True, "pages": len(group), "example": first.url, **first.details}
+            yield Finding(site.scope.root, details, first.severity, sharing=[site.node(item.url) for item in group])
+
+    def _issue(
+        self, check: Check, finding: Finding, fingerprint: str, wanted: dict[str, list[tuple[Issue, int, int]]]
+    ) -> Issue:
+        survey = self._survey
+        issue = Issue(check.type, finding.severity or check.severity, finding.url, details=finding.details)
+        issue.fingerprint = fingerprint
+        issue.sources = [Source(node.url) for node in finding.sharing]
+        # One source for each page, even if it refers to the URL in several ways.
+        linking = dict(zip(survey.graph.sources_of(finding.edges), finding.edges, strict=True)) if finding.edges else {}
+        for node, edge in linking.items():
+            wanted.setdefault(node.url, []).append((issue, edge - node.first_edge, survey.site.flags[edge]))
+        issue.sources_total = len(linking) + len(finding.sharing)
+        touched = [*linking, *finding.sharing] or [survey.site.find(finding.url) or survey.home]
+        issue.weight = float(f"{sum(map(survey.rank, touched)):.2g}")
+        return issue
+
+    def _locate(self, wanted: dict[str, list[tuple[Issue, int, int]]], journal: Iterable[Raw]) -> None:
+        decode = msgspec.msgpack.Decoder(_Located).decode
+        for record in journal:
+            visit = decode(record)
+            if len(visit.places) > 1 and (url := self._survey.site.node(visit.url).url) in wanted:
+                places = records.decode_places(visit.places)
+                for issue, at, flags in wanted.pop(url):
+                    is_link = flags & records.KIND_BITS in (Kind.LINK, Kind.FRAGMENT)
+                    position = records.POSITIONS[flags >> records.POSITION_SHIFT & 0b111] if is_link else None
+                    anchor = collapse(places.anchors[at]) if is_link else None
+                    issue.sources.append(Source(url, anchor, places.lines[at], position))
+
+
+def _cause(check: Check, details: dict[str, object]) -> tuple[str, ...]:
+    return check.type, *(str(details.get(name)) for name in check.cause)

@@ -1,0 +1,34 @@
+"""The lists of URLs that `--known-urls` and `--list` take."""
+
+from pathlib import Path
+
+from linkproof import urls
+from linkproof.errors import InputError
+from linkproof.i18n import _
+from linkproof.tables import Column, Kind, read_table
+
+_HEADERS = (
+    "url",
+    "urls",
+    "address",
+    "page",
+    "page url",
+    "top pages",
+    "loc",
+    "permalink",
+    "adresse",
+    "адрес",
+    "страница",
+)
+
+
+def read_urls(path: Path) -> tuple[str, ...]:
+    """URLs and paths, from a list or from a table with one such column."""
+    table = read_table(path, [Column("url", _HEADERS, Kind.URL_OR_PATH, required=True)])
+    if not table.rows:
+        raise InputError(_("{name} holds no URL.").format(name=table.name))
+    for row in table.rows:
+        if not (text := row.cells["url"]).startswith("/") and not urls.typed(text):
+            message = _("{name}, line {line}: “{url}” is not an http or https address.")
+            raise InputError(message.format(name=table.name, line=row.line, url=text[:200]))
+    return tuple(row.cells["url"] for row in table.rows)

@@ -1,0 +1,34 @@
+"""The table of the site's URLs, as reports and the store hold it."""
+
+from linkproof.audit.report import PageRow
+from linkproof.audit.site import Node
+from linkproof.audit.survey import Survey
+
+
+def page_rows(survey: Survey) -> tuple[list[PageRow], list[bytes]]:
+    """The rows in order of URL, and each one's inlinks."""
+    nodes = sorted((node for node, _ in survey.answered() if node.own and node.is_page_request), key=lambda n: n.url)
+    return [_row(survey, node) for node in nodes], survey.graph.inlink_lists(nodes)
+
+
+def _row(survey: Survey, node: Node) -> PageRow:
+    assert node.answer
+    answer, listing = node.answer, survey.site.listings.get(node.id)
+    row = PageRow(
+        node.url,
+        answer.status,
+        answer.failure,
+        answer.location,
+        survey.depths.get(node.id),
+        survey.inlinks(node),
+        round(survey.rank(node), 3),
+        round(answer.first_byte * 1000),
+        answer.size,
+        listing is not None,
+        listing.lastmod[:50] if listing and listing.lastmod else None,
+        node in survey.indexable,
+    )
+    if page := answer.page:
+        row.title, row.description, row.h1, row.lang = page.title, page.description, page.h1, page.lang
+        row.words, row.canonical, row.body_hash = page.words, page.canonical, page.body_hash
+    return row
