@@ -53,6 +53,8 @@ class Pace:
     def timed_out(self, now: float) -> None:
         """A request got no byte in time. A host that only ever hangs must not cost a timeout per URL."""
         self._timeouts += 1
+        if self._give_up_on_timeouts and self._timeouts > self.limit:
+            self.allowed = 1  # retries are failing too: a request started now would add its own timeout to theirs
         if self._give_up_on_timeouts and self._timeouts >= _TIMEOUTS_TO_GIVE_UP:
             self._closed = (now + _GIVE_UP_SECONDS, Failure.TIMEOUT)
 
