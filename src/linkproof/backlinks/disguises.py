@@ -18,7 +18,10 @@ _SCRIPT_ESCAPE = re.compile(r"\\(?:u00|x)([0-9a-fA-F]{2})|\\(/)")
 
 def spelled_out(target: Target, text: str, *, needs_slashes: bool = False) -> str | None:
     """The target's address as the text writes it."""
-    for found in _pattern(target.key.host).finditer(text):
+    names, pattern = _spellings(target.key.host)
+    if not any(map(text.lower().__contains__, names)):
+        return None
+    for found in pattern.finditer(text):
         if needs_slashes and not found[1]:
             continue
         # What follows an address may be the rest of a sentence, or of another URL's query.
@@ -50,9 +53,10 @@ def _readings(text: str) -> Iterator[str]:
 
 
 @lru_cache(maxsize=256)
-def _pattern(host: str) -> re.Pattern[str]:
+def _spellings(host: str) -> tuple[set[str], re.Pattern[str]]:
     names = {host}
     with suppress(UnicodeError):
         names.add(host.encode().decode("idna"))
     either = "|".join(map(re.escape, names))
-    return re.compile(rf"""(?<![\w.@-])((?:https?:)?//)?(?:www\.)?(?:{either})[^\s"'`<>\\]{{0,2000}}""", re.IGNORECASE)
+    pattern = rf"""(?<![\w.@-])((?:https?:)?//)?(?:www\.)?(?:{either})[^\s"'`<>\\]{{0,2000}}"""
+    return names, re.compile(pattern, re.IGNORECASE)

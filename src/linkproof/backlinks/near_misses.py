@@ -3,6 +3,7 @@
 import re
 from functools import partial
 from itertools import islice
+from urllib.parse import unquote
 
 from linkproof import urls
 from linkproof.backlinks.access import Obstacle
@@ -93,12 +94,9 @@ class Search:
 
     async def _redirectors(self, result: Result) -> None:
         target = self._target
-        likely = [
-            spot
-            for spot in self._page.away_from(target.key.host)
-            if self._wanted.ordered_as(spot.anchor) or _carries(spot.url, target)
-        ]
-        likely.sort(key=lambda spot: not self._wanted.ordered_as(spot.anchor))
+        ordered = self._wanted.ordered_as
+        likely = self._page.away_from(target.key.host, lambda href, anchor: ordered(anchor) or _carries(href, target))
+        likely.sort(key=lambda spot: not ordered(spot.anchor))
         here = self._page.document.url
         likely = [spot for spot in likely if spot.url != here and not _is_embed(spot.url)][:_MOST_REDIRECTORS]
         for spot, future in [(spot, self._visitor.trail(spot.url, self._private)) for spot in likely]:
@@ -145,9 +143,8 @@ def _moved_to(look: Trail, target: Target) -> Target | None:
     return Target(last, page_key(last))
 
 
-def _carries(url: str, target: Target) -> bool:
-    rest = urls.path_and_query(url)
-    return bool(spelled_out(target, rest.replace("%2F", "/").replace("%2f", "/")) or disguised(target, rest))
+def _carries(href: str, target: Target) -> bool:
+    return bool(spelled_out(target, unquote(href)) or disguised(target, href))
 
 
 def _is_embed(url: str) -> bool:

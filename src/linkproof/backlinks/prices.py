@@ -15,6 +15,7 @@ _AMOUNT = re.compile(
     r"(?P<whole>\d{0,12}|[1-9]\d{0,2}(?P<group>[.,])(?:\d{2,3}(?P=group)){0,3}\d{3})(?:(?P<mark>[.,])(?P<part>\d{1,17}))?"
 )
 _EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_SCIENTIFIC = re.compile(r"\d(?:[.,]\d{1,17})?[eE][+-]?0?\d")
 _FREE = frozenset({"free", "gratuit", "offert", "бесплатно"})
 
 
@@ -48,6 +49,8 @@ def read_price(text: str, mark: str | None = None) -> Price | None:
     if text.casefold() in _FREE:
         return Price(Decimal(0), None)
     digits, currency = _digits(text), currency_in(text)
+    if _SCIENTIFIC.fullmatch(digits):
+        digits = f"{Decimal(digits.replace(',', '.')):.2f}"
     if (either := _EITHER.fullmatch(digits)) and either[1] != mark:
         return Price(Decimal(digits.replace(either[1], "")), currency, assumed=mark is None)
     if not digits or not (amount := _AMOUNT.fullmatch(digits)) or (amount["group"] or "?") == amount["mark"]:

@@ -1,7 +1,7 @@
 """Every way in which a page can point at another: its links in detail, and the places that only look like links."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from html import escape
 
@@ -16,7 +16,6 @@ from linkproof.page.text import collapse
 from linkproof.page.visibility import Cover, Sight, Visibility
 
 _LINKS = "a[href], area[href]"
-_PLAINLY_LOCAL = re.compile(r"/[\w.%?#-]|[#?]|/\Z")
 _PLAIN_HOST = re.compile(r"https?://(?:www\.)?([a-z0-9.-]*[a-z])(?:[/?#]|\Z)")
 _TEXT = "//body//text()[not(parent::script or parent::style or parent::noscript or parent::iframe)]"
 _SPOKEN_ONLY = frozenset({"sr-only", "visually-hidden", "screen-reader-text"})
@@ -56,12 +55,10 @@ class Spot(Struct, frozen=True):
     url: str
     order: int
     element: Element
-    #: The `<noscript>` that holds it.
-    holder: Element | None
 
     @property
     def anchor(self) -> str:
-        return text_or_alt(self.element)
+        return _anchor(self.element)
 
 
 class Frame(Struct, frozen=True):
@@ -75,18 +72,23 @@ class Mentions:
     def __init__(self, document: Document) -> None:
         self.document = document
         self._tree = document.tree
-        self._links: list[tuple[Element, Element | None]] = [(link, None) for link in self._tree.select(_LINKS)]
+        self._links = self._tree.select(_LINKS)
+        #: By a link's order, the `<noscript>` that holds it.
+        self._holders: dict[int, Element] = {}
         for holder, content in document.noscripts("href"):
-            self._links += [(link, holder) for link in content.select(_LINKS)]
-        self._hrefs = [link.attr("href") or "" for link, _holder in self._links]
+            for link in content.select(_LINKS):
+                self._holders[len(self._links)] = holder
+                self._links.append(link)
+        self._hrefs = [link.attr("href") or "" for link in self._links]
         self._described: dict[int, Link] = {}
         # Resolving every href would cost more than parsing the page, and most of them show their host plainly.
         self._by_host: dict[str, list[int]] = {}
-        local = urls.bare(document.base)
+        local = self._by_host[urls.bare(document.base)] = []
         for order, href in enumerate(self._hrefs):
-            if _PLAINLY_LOCAL.match(href):
-                host = local
-            elif plain := _PLAIN_HOST.match(href):
+            if href[:1] == "#" or (href[:1] == "/" and href[1:2] not in "/\\\t\r\n"):
+                local.append(order)
+                continue
+            if plain := _PLAIN_HOST.match(href):
                 host = plain[1]
             elif (url := document.resolve(href)) and urls.is_http(url):
                 host = urls.bare(url)
@@ -96,14 +98,16 @@ class Mentions:
 
     def to_host(self, host: str) -> list[Spot]:
         """The links to a host, given as `urls.bare` writes it."""
-        orders = self._by_host.get(host, ())
-        resolved = ((self.document.resolve(self._hrefs[order]), order) for order in orders)
-        return [Spot(urls.defrag(url), order, *self._links[order]) for url, order in resolved if url]
+        return self._spots(self._by_host.get(host, ()))
 
-    def away_from(self, host: str) -> list[Spot]:
-        """The links to every other host."""
-        spots = [spot for other in self._by_host if other != host for spot in self.to_host(other)]
-        return sorted(spots, key=lambda spot: spot.order)
+    def away_from(self, host: str, wanted: Callable[[str, str], object]) -> list[Spot]:
+        """The links to other hosts whose href and anchor are wanted."""
+        orders = sorted(order for other, orders in self._by_host.items() if other != host for order in orders)
+        return self._spots(order for order in orders if wanted(self._hrefs[order], _anchor(self._links[order])))
+
+    def _spots(self, orders: Iterable[int]) -> list[Spot]:
+        resolved = ((self.document.resolve(self._hrefs[order]), order) for order in orders)
+        return [Spot(urls.defrag(url), order, self._links[order]) for url, order in resolved if url]
 
     def outgoing(self) -> int:
         """How many different addresses on other hosts the page links to."""
@@ -112,19 +116,20 @@ class Mentions:
 
     def describe(self, spot: Spot) -> Link:
         if spot.order not in self._described:
-            element, placed = spot.element, spot.holder or spot.element
+            element, holder = spot.element, self._holders.get(spot.order)
+            placed = element if holder is None else holder
             quote = Quote(_shorten(element.html), placed.source_line)
-            cover = Cover() if spot.holder else self._cover(element)
+            cover = self._cover(element) if holder is None else Cover()
             self._described[spot.order] = Link(
                 self._hrefs[spot.order],
                 spot.url,
-                text_or_alt(element),
+                _anchor(element),
                 element.attr("rel"),
                 position_of(placed),
                 quote,
                 cover.sight,
                 Quote(f"{_tag(cover.by)} {cover.rule}".strip(), cover.by.source_line) if cover.by else None,
-                spot.holder is not None,
+                holder is not None,
                 all(node.next_sibling is None for node in (element, *element.ancestors)),
             )
         return self._described[spot.order]
@@ -194,6 +199,10 @@ class Mentions:
             re.match(r"\s*0(?![\d.])", meta.attr("content") or "")
             for meta in self._tree.select("meta[http-equiv=refresh i]")
         )
+
+
+def _anchor(link: Element) -> str:
+    return collapse(link.text) if len(link) == 1 and isinstance(link[0], Text) else text_or_alt(link)
 
 
 def _shows(element: Element) -> bool:

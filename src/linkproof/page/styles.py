@@ -7,10 +7,10 @@ and its selector engine are used.
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from turbohtml import Element
+from turbohtml import Element, Node
 from turbohtml.cssom import StyleDeclaration
 
 from linkproof.page.document import Document
@@ -29,6 +29,15 @@ _STATE = re.compile(
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _SELECTOR_PIECE = re.compile(r"[(\[\]),]")
 _NAME = re.compile(r"[#.](?:\\.|[\w-])+")
+# Starts at the colon, because a search for one character is many times faster than one for several words.
+_SUSPECT = re.compile(
+    r":(?:(?<=[\s/]:)|(?<=clip:)|\s*(?:/\*|(?:hidden|collapse|clip)\b)|(?<=display:)\s*none"
+    r"|(?:(?<=opacity:)|(?<=font-size:))\s*[+-]?[0.]+(?![\d.])|(?<=font:)[^;{}]{0,80}?(?<![\d.])0"
+    r"|(?:(?<=left:)|(?<=top:)|(?<=right:)|(?<=bottom:)|(?<=indent:)|(?<=transform:))[^;{}]{0,80}?(?:-\d\d|\d{3}))",
+    re.IGNORECASE,
+)
+_BRACE = re.compile("[{}]")
+_NO_ELEMENT = re.compile(r"::|:-|:before|:after|^\s*[\d.]+%")
 _DEEPEST, _LONGEST_SELECTOR = 16, 2000
 
 
@@ -61,21 +70,36 @@ class _Rule(NamedTuple):
 
 class Styles:
     def __init__(self, document: Document) -> None:
-        # By the class or id that an element must have, so that each element meets few of a theme's thousands of rules.
-        self._rules: dict[str, list[_Rule]] = {}
-        order = 0
-        for sheet in document.tree.iter_elements("style"):
-            if (sheet.attr("type") or "text/css").strip().lower() != "text/css":
-                continue
-            for selectors, body, when, layered in _blocks(sheet.text, _media(sheet.attr("media") or "")):
-                order += 1
-                for selector in _split(selectors):
-                    self._rules.setdefault(_key(selector), []).append(_Rule(selector, body, when, layered, order))
+        self._sheets = [
+            (sheet.text, sheet.attr("media") or "")
+            for sheet in document.tree.iter_elements("style")
+            if (sheet.attr("type") or "text/css").strip().lower() == "text/css"
+        ]
+        self._suspects = [selector for css, _query in self._sheets for selector in _suspects(css)]
+
+    def may_hide(self, element: Element) -> bool:
+        """False only if no declaration could hide the element. That is so for most links, and spares the cascade."""
+        styled: Node | None = element
+        while isinstance(styled, Element) and (styled := styled.closest("[style]")):
+            if _SUSPECT.search(styled.attr("style") or ""):
+                return True
+            styled = styled.parent
+        return any(_may_match(selector, element) for selector in self._suspects)
+
+    @cached_property
+    def _rules(self) -> dict[str, list[_Rule]]:
+        """By the class or id that an element must have, so that each element meets few of a theme's many rules."""
+        rules: dict[str, list[_Rule]] = {}
+        blocks = (block for css, query in self._sheets for block in _blocks(css, _media(query)))
+        for order, (selectors, body, when, layered) in enumerate(blocks):
+            for selector in _split(selectors):
+                rules.setdefault(_key(selector), []).append(_Rule(selector, body, when, layered, order))
+        return rules
 
     def of(self, element: Element) -> dict[str, list[Value]]:
         """By property, every declaration that applies to the element at some time."""
         values: dict[str, list[Value]] = {}
-        for rule in self._candidates(element) if self._rules else ():
+        for rule in self._candidates(element):
             if (declared := _declarations(rule.body)) and (when := _applies(rule, element)):
                 specificity = _specificity(rule.selector)
                 for name, text, important in declared:
@@ -89,6 +113,33 @@ class Styles:
         classes = (f".{name}" for name in (element.attr("class") or "").split())
         for key in {"", element.tag, f"#{element.attr('id')}", *classes}:
             yield from self._rules.get(key, ())
+
+
+def _suspects(css: str) -> set[str]:
+    """The selectors of the blocks that seem to hide something, found without parsing. `*` where it is unclear."""
+    if "/*" in css or "<!--" in css:
+        css = _COMMENT.sub("", css)
+    found, start = set(), 0
+    while declaration := _SUSPECT.search(css, start):
+        opening = css.rfind("{", start, declaration.start())
+        if opening < 0 or css.find("}", opening, declaration.start()) >= 0:
+            return {"*"}
+        before = max(css.rfind(mark, start, opening) for mark in "{};")
+        found.add(css[max(before + 1, start) : opening])
+        end = _BRACE.search(css, declaration.end())
+        # A rule may be nested in this one: go on from before its selector.
+        start = len(css) if not end else end.end() if end[0] == "}" else declaration.end()
+    return found
+
+
+def _may_match(selectors: str, element: Element) -> bool:
+    try:
+        return "&" in selectors or element.closest(selectors) is not None
+    except (ValueError, RecursionError):
+        parts = _split(selectors)
+        if len(parts) > 1:
+            return any(_may_match(part, element) for part in parts)
+        return not _NO_ELEMENT.search(selectors)
 
 
 def _media(query: str) -> When:

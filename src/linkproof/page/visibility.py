@@ -29,6 +29,7 @@ _WIDGET_ATTRIBUTE = re.compile(
 _WIDGET_ROLES = frozenset({"tabpanel", "dialog", "menu", "tooltip"})
 _CONTROLS = "[aria-controls], [data-target], [data-bs-target], a[href^='#']"
 _UTILITIES = frozenset({"hidden", "hide", "d-none", "invisible", "sr-only", "visually-hidden", "screen-reader-text"})
+_MARKED = ", ".join(["[hidden]", "dialog", *(f".{name}" for name in _UTILITIES)])
 
 
 class Sight(IntEnum):
@@ -71,6 +72,8 @@ class Visibility:
 
     def of(self, element: Element) -> Cover:
         """What hides the element's own text or, for an image, the image."""
+        if not (self._styles.may_hide(element) or element.closest(_MARKED)):
+            return _NONE
         unknown, node = [], element
         while isinstance(node, Element) and node not in self._known:
             unknown.append(node)
