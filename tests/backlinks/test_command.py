@@ -1,0 +1,163 @@
+import csv
+import hashlib
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from linkproof.backlinks import Note, Reason
+from linkproof.cli.backlinks import command
+from linkproof.reports.backlinks.wording import CODES
+from support.commands import BACKLINK_CHECK
+from support.pages import page
+from support.web import Answer, sequence
+
+TARGET = "https://shop.test/kettles"
+DOCS = Path(__file__).parents[2] / "docs"
+ORDER = f"""January;;;;;;
+Live URL;Target URL;Anchor;Price;Vendor;Password;Expires
+https://blog.test/good;{TARGET};kettle;100 €;Acme;s3cret;
+https://news.test/marked_up;{TARGET};kettle;50 €;Acme;s3cret;
+https://other.test/gone;{TARGET};teapot;30 €;Bolt;s3cret;
+https://other.test/over;{TARGET};teapot;20 €;Bolt;s3cret;2001-01-01
+https://cdn.test/wall;{TARGET};teapot;999 €;Bolt;s3cret;
+Total;;;1199 €;;;
+"""
+HOSTILE = "=cmd|' /c'!A0 <img src=x> [a](b) \x1b[2J"
+
+
+@pytest.fixture
+def deliver(run, web):
+    web["https://blog.test/good"] = page(f'<a href="{TARGET}">Kettle</a>')
+    web["https://news.test/marked_up"] = page(f'<a href="{TARGET}">{HOSTILE.replace("<", "&lt;")}</a>')
+    web["https://cdn.test/wall"] = Answer(status=403)
+    return lambda *flags: run(ORDER, "--ordered", 6, "--keywords", "kettle", *flags, name="order.csv")
+
+
+def written(pattern):
+    (path,) = Path("data/exports").glob(pattern)
+    return path
+
+
+def test_reconciliation(deliver):
+    summary = deliver("--json").json["summary"]
+    counts = [summary[key] for key in ("total", "ok", "defective", "missing", "unverified", "shortfall")]
+    assert (counts, summary["loss_rate"], summary["referring_domains"]) == ([5, 1, 1, 2, 1, 4], 0.75, 1)
+    assert [list(tally.values()) for tally in summary["anchors"]] == [["kettle", 2, 1, 1], ["teapot", 3, 0, 0]]
+    assert summary["spending"] == [
+        {"currency": "EUR", "total": 1199, "lost": 100, "unverified": 999, "per_good_link": 200}
+    ]
+
+
+def test_the_terminal_says_how_the_file_was_read_and_what_came_of_it(deliver):
+    outcome = deliver()
+    assert "page = Live URL; target = Target URL" in outcome.err
+    assert "Skipped 1 row (not a URL): line 8" in outcome.err
+    assert "http_404 (2), http_403 (1)" in outcome.out
+    assert len(outcome.out.splitlines()) <= 15
+
+
+def test_csv_and_markdown(deliver):
+    deliver()
+    rows = list(csv.DictReader(written("*.csv").open(encoding="utf-8-sig")))
+    assert rows[1]["anchor_actual"] == f"'{HOSTILE}"
+    assert [rows[4][key] for key in ("link_found", "is_dofollow", "error", "reasons")] == [
+        "false",
+        "",
+        "http_403",
+        "blocked",
+    ]
+    text = written("*.md").read_text()
+    assert "| Link absent | 0 | 0% |\n| Page could not be read | 3 | 60% |" in text
+    assert "| teapot | 3 | 0 | 0 |\n| *Not in the order* | – | 1 | 0 |" in text
+    assert {"URL match", "Keywords", "TLDs", "Top 10 errors"} <= set(re.findall("## (.*)", text))
+
+
+def test_html_report(deliver, browser):
+    deliver()
+    tab = browser.new_page(viewport={"width": 375, "height": 700})
+    tab.goto(written("*.html").absolute().as_uri())
+    tab.get_by_role("button", name="Wrong anchor").click()
+    tab.get_by_role("button", name="Details").click()
+    assert "is not the anchor that was ordered" in tab.locator(".details").inner_text()
+    assert tab.locator("img").count() == 0
+    assert tab.evaluate("document.documentElement.scrollWidth") == 375
+
+
+def test_claim(deliver, web):
+    deliver("--claim")
+    acme, bolt = written("*-claim.md").read_text().split("\n---\n")
+    assert re.findall(r"\d\. <(.*)>", acme + bolt) == ["https://news.test/marked_up", "https://other.test/gone"]
+    assert "Hello Bolt," in bolt
+    assert "Total in dispute: 50.00 EUR." in acme
+    sheet = openpyxl.load_workbook(written("*-claim.xlsx")).active
+    assert [cell.value for cell in sheet["I"]] == ["Price", 50, 30, 80]
+    assert sheet["E2"].data_type == "s"
+    folder = written("*-claim-evidence")
+    index = list(csv.DictReader((folder / "index.csv").open(encoding="utf-8-sig")))
+    assert [row["item"] for row in index] == ["1", "1", "2", "2"]
+    assert all(hashlib.sha256((folder / row["file"]).read_bytes()).hexdigest() == row["sha256"] for row in index)
+    assert (folder / "001-2-body.txt").read_text() == web["https://news.test/marked_up"]
+    assert not [path for path in Path("data").rglob("*.*") if b"s3cret" in path.read_bytes()]
+
+
+def test_nothing_to_claim(run, web):
+    web["https://blog.test/"] = sequence(None, page(f'<a href="{TARGET}">x</a>'))
+    outcome = run("https://blog.test/", "--target", TARGET, "--claim")
+    assert "left out of the claim" in outcome.out
+    assert "any anchor is accepted" in outcome.out
+    assert "nothing to claim" in written("*-claim.md").read_text()
+
+
+def test_a_second_run_overwrites_nothing(run):
+    first, second = (run("https://blog.test/", "--target", TARGET, "--json").json["files"]["csv"] for _ in range(2))
+    assert second == first.replace(".csv", "-2.csv")
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "code", "cause"),
+    [
+        ("https://blog.test/", [], 2, "give --target"),
+        ("https://blog.test/", ["--target", "nonsense"], 2, "nonsense is not a usable target"),
+        ("# nothing yet", ["--target", TARGET], 2, "holds no URL"),
+        (f"url\ttarget\nhttps://a.test/\t{TARGET}\nhttps://b.test/", [], 2, "Line 3 has no target"),
+        (f"url\ttarget\nhttps://a.test/\t{TARGET}\nhttps://b.test/\thome", [], 2, "Line 3: home is not"),
+        ("https://blog.test/", ["--target", TARGET, "--jobs", "0"], 2, "--jobs"),
+        ("https://blog.test/", ["--target", TARGET, "--out", "order.txt/out"], 3, "Cannot write to"),
+    ],
+)
+def test_bad_input_is_one_line_and_no_request(run, web, content, flags, code, cause):
+    (line,) = run(content, *flags, code=code).err.splitlines()
+    assert cause in line
+    assert web.log == []
+
+
+def test_a_piped_list_in_a_real_process_loads_nothing_heavy(web):
+    web[web.local("blog")] = page(f'<a href="{web.local("shop")}">x</a>')
+    arguments = [sys.executable, "-X", "importtime", BACKLINK_CHECK, "-i", "-", "--json", "--target", web.local("shop")]
+    done = subprocess.run(arguments, input=web.local("blog"), capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout)["summary"]["ok"] == 1
+    assert written("stdin-*.csv").stat().st_size
+    assert not re.search(r"\| +(django|openpyxl|clevercsv|rich|questionary|numpy)$", done.stderr, re.MULTILINE)
+
+
+def test_help_loads_no_engine():
+    done = subprocess.run([sys.executable, "-X", "importtime", BACKLINK_CHECK, "-h"], capture_output=True, text=True)
+    assert "--anchors" in done.stdout
+    assert not re.search("pycurl|turbohtml|msgspec|jinja2", done.stderr)
+
+
+def test_every_code_has_its_sentence():
+    assert set(CODES) == {*Reason, *Note}
+
+
+@pytest.mark.parametrize("name", ["backlinks.md", "backlink-check.fr.md"])
+def test_the_manual_lists_every_flag_and_code(name):
+    text = (DOCS / name).read_text(encoding="utf-8")
+    documented = re.findall(r"`(-[\w-]+)", " ".join(re.findall(r"^\| (`-[^|]*)", text, re.MULTILINE)))
+    assert sorted(documented) == sorted(["-h", "--help", *(flag for option in command.params for flag in option.opts)])
+    assert [code for code in CODES if f"`{code}`" not in text] == []
