@@ -64,13 +64,13 @@ class Frontier:
     def left_over(self) -> int:
         """How many internal pages are still to visit."""
         waiting = {node.id: node for node in (*self._linked, *self._published) if node.unvisited}
-        return sum(self._refusal(node) is None for node in waiting.values())
+        return sum(self.refusal(node) is None for node in waiting.values())
 
     def permits(self, node: Node) -> bool:
         """Whether the URL may be requested now. If it never may, the node says why."""
         if node.skipped or not self.has_robots(node):
             return False
-        node.skipped = self._refusal(node)
+        node.skipped = self.refusal(node)
         self.known -= node.skipped is not None
         return node.skipped is None
 
@@ -99,7 +99,7 @@ class Frontier:
                 return node
         return None
 
-    def _refusal(self, node: Node) -> Skip | None:
+    def refusal(self, node: Node) -> Skip | None:
         site = self._site
         if skip := site.scope.skip(node.url, node.zone, page=bool(node.roles & AS_PAGE) or not node.roles):
             return skip

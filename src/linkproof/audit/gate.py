@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from linkproof import urls
 from linkproof.audit.checks import REGISTRY
+from linkproof.audit.diff import diff
 from linkproof.audit.issues import Issue, Severity
 from linkproof.audit.report import Report
 from linkproof.errors import InputError
@@ -40,6 +41,12 @@ def read_baseline(path: Path) -> dict[str, Issue]:
     for issue in known:
         issue.fingerprint = REGISTRY[issue.type].fingerprint(issue.url, issue.details)
     return {issue.fingerprint: issue for issue in known}
+
+
+def compare(report: Report, baseline: dict[str, Issue]) -> None:
+    """Make the report's states and its fixed issues relative to the baseline that its run was given."""
+    report.fixed = diff(baseline, [*report.issues, *report.muted], lambda issue: issue.fingerprint in report.examined)
+    report.compared = True
 
 
 def tripping(report: Report, severity: Severity, baseline: dict[str, Issue] | None = None) -> list[Issue]:

@@ -20,3 +20,5 @@ class Previous(Struct, kw_only=True):
     muted: dict[str, str] = {}
     #: The last crawl's pages, by URL.
     pages: dict[str, PastPage] = {}
+    #: The issues of a baseline, by fingerprint. The report says which of them were examined.
+    baseline: dict[str, Issue] = {}

@@ -125,6 +125,8 @@ class Report(Struct, kw_only=True):
     muted: list[Issue] = []
     #: Earlier issues that this run looked at again and found gone.
     fixed: list[Issue] = []
+    #: The fingerprints of the baseline's issues that this run looked at again.
+    examined: set[str] = set()
     #: There was an earlier run or a baseline, so that the issues' states mean something.
     compared: bool = False
     #: Empty for a stored run that is older than the last two crawls.

@@ -2,16 +2,14 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Coroutine, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from linkproof import __version__, urls
+from linkproof import __version__
 from linkproof.audit import checks, discover, records
 from linkproof.audit.checks.registry import Needs
 from linkproof.audit.crawl import Crawl
@@ -24,16 +22,11 @@ from linkproof.audit.pages import page_rows
 from linkproof.audit.previous import Previous
 from linkproof.audit.probe import Prober
 from linkproof.audit.report import Coverage, Load, Reason, Report, Run, Status
-from linkproof.audit.scope import Scope
+from linkproof.audit.session import Session, StoppedError, opened
 from linkproof.audit.settings import Settings
 from linkproof.audit.site import Site
-from linkproof.audit.source import Folder, Source, parse_target
 from linkproof.audit.survey import Survey
-from linkproof.net import Client, Response, start
-
-T = TypeVar("T")
-
-_EXTERNAL_AT_ONCE = 32
+from linkproof.net import Response
 
 
 class Phase(StrEnum):
@@ -49,52 +42,6 @@ class Progress(NamedTuple):
     done: int = 0
     total: int = 0
     pages: int = 0
-
-
-class StoppedError(Exception):
-    """The caller's `stop` said so while we waited for an answer."""
-
-
-class Session:
-    """An open source with its settings, from the start URL's answer on."""
-
-    def __init__(self, source: Source, settings: Settings, stop: Callable[[], bool], tick: Callable[[], None]) -> None:
-        self.source, self.settings, self.stop, self.tick = source, settings, stop, tick
-        # Until the start URL has answered, every request is the site's.
-        self.site: Site | None = None
-        self.lane = source.client.reserve(
-            lambda url: self.site is None or self.site.scope.owns(url), settings.max_concurrent_jobs
-        )
-
-    def wait(self, steps: Coroutine[Any, None, T]) -> T:
-        result = start(steps)
-        while not result.done:
-            if self.stop():
-                raise StoppedError
-            self.source.poll()
-            self.tick()
-        return result.value
-
-    def enter(self, *, private_ok: bool) -> tuple[Response, Site]:
-        source = self.source
-        response = self.wait(discover.open_site(source, self.settings, private_ok=private_ok))
-        moved_away = not discover.same_site(source.start, response.url, self.settings)
-        root = f"{urls.origin(source.start if moved_away else response.url)}/" if source.live else source.start
-        self.site = Site(Scope(root, self.settings, live=source.live), self.settings, source.identity)
-        return response, self.site
-
-
-@contextmanager
-def opened(target: str | Path, settings: Settings) -> Iterator[tuple[Source, Settings]]:
-    """The source for a URL or a folder, and the settings with any password from the URL moved into a header."""
-    place = parse_target(target)
-    with Client(settings.user_agent, timeout=settings.timeout, limit=_EXTERNAL_AT_ONCE) as client:
-        if isinstance(place, Path):
-            base_url = urls.typed(settings.base_url or "") or "http://localhost/"
-            yield Folder(client, place, discover.split_credentials(base_url)[0]), settings
-        else:
-            url, credentials = discover.split_credentials(place)
-            yield Source(client, url), replace(settings, header=settings.header + credentials)
 
 
 def run(
@@ -119,9 +66,10 @@ def run(
     progress: called often, in the caller's thread.
     """
     with ExitStack() as stack:
-        source, settings = stack.enter_context(opened(target, settings or Settings()))
+        session = stack.enter_context(opened(target, settings or Settings()))
         journal = journal or stack.enter_context(closing(TemporaryJournal()))
-        audit = _Audit(source, settings, previous or Previous(), stop, progress)
+        session.stop = stop
+        audit = _Audit(session, previous or Previous(), progress)
         try:
             audit.run(journal, resume=resume, private_ok=private_ok)
         except StoppedError:
@@ -130,21 +78,13 @@ def run(
 
 
 class _Audit:
-    def __init__(
-        self,
-        source: Source,
-        settings: Settings,
-        previous: Previous,
-        stop: Callable[[], bool],
-        progress: Callable[[Progress], None],
-    ) -> None:
-        self._previous, self._progress = previous, progress
+    def __init__(self, session: Session, previous: Previous, progress: Callable[[Progress], None]) -> None:
+        self._session, self._previous, self._progress = session, previous, progress
         self._state = Progress(Phase.DISCOVER)
-        self._session = Session(source, settings, stop, lambda: progress(self._state))
+        session.tick = lambda: progress(self._state)
         self._clock = time.monotonic()
         self._examined: Callable[[Issue], bool] = lambda issue: False
-        root = f"{urls.origin(source.start)}/" if source.live else source.start
-        self.report = Report(run=Run(site=root, status=Status.COMPLETED, started_at=datetime.now(UTC)))
+        self.report = Report(run=Run(site=session.root, status=Status.COMPLETED, started_at=datetime.now(UTC)))
 
     def run(self, journal: Journal, *, resume: bool, private_ok: bool) -> None:
         session, run = self._session, self.report.run
@@ -223,6 +163,7 @@ class _Audit:
         for issue in found if previous.muted else ():
             issue.muted = previous.muted.get(issue.fingerprint)
         report.fixed = fixed
+        report.examined = {name for name, issue in previous.baseline.items() if self._examined(issue)}
         report.issues = [issue for issue in found if issue.muted is None]
         report.muted = [issue for issue in found if issue.muted is not None]
         report.run.issues_found, report.run.finished_at = len(report.issues), datetime.now(UTC)

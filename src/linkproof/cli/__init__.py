@@ -14,6 +14,10 @@ from linkproof.i18n import _
 
 COMMANDS = {
     "audit": "Crawl and audit a site, or a static build in a folder.",
+    "report": "Show a stored run, and what changed in it.",
+    "runs": "List the stored runs.",
+    "mute": "Stop counting one issue, with a reason.",
+    "config": "Read and change stored settings.",
     "backlinks": "Verify a delivered list of backlinks (also: backlink-check).",
 }
 

@@ -13,11 +13,7 @@ SEVERITIES = ("critical", "high", "medium", "low")
 _FILE = click.Path(path_type=Path)
 
 
-def _flag(name: str, help: str) -> Any:
-    """A switch that leaves the stored setting alone when it is not given."""
-    return click.option(name, is_flag=True, default=None, help=help)
-
-
+# No option has a default here: one that is not given leaves the stored setting in force.
 @click.command(context_settings=CONTEXT)
 @click.argument("target", metavar="URL|FOLDER", required=False)
 @click.option(
@@ -46,21 +42,25 @@ def _flag(name: str, help: str) -> Any:
 @click.option("--known-urls", type=_FILE, metavar="FILE", help="Published URLs, for orphans, on top of the sitemaps.")
 @click.option("--filter-urls", metavar="REGEX", help="Generated landing pages: never orphans or duplicates.")
 @click.option("--list", type=_FILE, metavar="FILE", help="Audit only these URLs and what they link to.")
-@_flag("--subdomains", "Crawl the other hosts of the start URL's domain too.")
+@click.option("--subdomains/--no-subdomains", default=None, help="Crawl the other hosts of the start URL's domain too.")
 @click.option("--include", multiple=True, metavar="REGEX", help="Crawl only pages whose URL matches. Repeatable.")
 @click.option("--exclude", multiple=True, metavar="REGEX", help="Never request a URL that matches. Repeatable.")
 @click.option("--skip", multiple=True, metavar="TYPE", help="Switch a check off. Repeatable.")
 @click.option("--enable", multiple=True, metavar="TYPE", help="Switch on a check that is off by default. Repeatable.")
-@_flag("--no-external", "Do not check links to other sites.")
+@click.option("--no-external/--external", default=None, help="Do not check links to other sites.")
 @click.option(
     "--external-timeout", type=Seconds(), metavar="S", help="Seconds for a link to another site.  [default: 2]"
 )
 @click.option("--timeout", type=Seconds(), metavar="S", help="Seconds for one whole request.  [default: 20]")
 @click.option("--user-agent", help="Its first word is the name looked up in robots.txt.  [default: Linkproof/VERSION]")
 @click.option("--header", multiple=True, metavar="'NAME: VALUE'", help="Sent to the site's origin only. Repeatable.")
-@_flag("--ignore-robots", "Request the URLs that robots.txt disallows too.")
+@click.option("--ignore-robots/--obey-robots", default=None, help="Request the URLs that robots.txt disallows too.")
 @click.option("--base-url", metavar="URL", help="The public address of a FOLDER.")
-@_flag("--staging", "This copy is meant to be hidden: do not report noindex, robots.txt or canonicals to production.")
+@click.option(
+    "--staging/--no-staging",
+    default=None,
+    help="This copy is meant to be hidden: do not report noindex, robots.txt or canonicals to production.",
+)
 @click.option("--staging-host", "staging_hosts", multiple=True, metavar="HOST", help="Report links to this host.")
 @click.option(
     "--canonical-host", "canonical_hosts", multiple=True, metavar="HOST", help="Let canonicals name this host."

@@ -4,6 +4,7 @@ It uses one permutation. The shingles' hashes fall into 512 bins, and a bin keep
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,18 +15,20 @@ from linkproof.page.text import space_dense_scripts
 BINS = 512
 _BAND = 16  # a pair at 0.90 shares one of the 32 bands 998 times in 1,000
 
-_BYTE_HASH = np.array([xxh3_64_intdigest(bytes([n]).lower()) & 0xFFFFFFFF | 1 for n in range(256)], np.uint32)
+_BYTE_HASH: NDArray[Any] = np.array(
+    [xxh3_64_intdigest(bytes([n]).lower()) & 0xFFFFFFFF | 1 for n in range(256)], np.uint32
+)
 _MIX = [np.uint32(factor) for factor in (0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D)]
 
 
 def sketch(text: str) -> bytes:
     """Empty for a text of under three words. Its spaces must be collapsed."""
-    data = np.frombuffer(f"{space_dense_scripts(text)} ".encode(errors="replace"), np.uint8)
+    data: NDArray[np.uint8] = np.frombuffer(f"{space_dense_scripts(text)} ".encode(errors="replace"), np.uint8)
     ends = np.flatnonzero(data == 32)
     if len(ends) < 3:
         return b""
     # A word's hash is a sum over its pairs of letters, so that no Python code runs per word.
-    letters: NDArray[np.uint32] = _BYTE_HASH.take(data)
+    letters = _BYTE_HASH.take(data)
     pairs = letters[:-1] * (letters[1:] >> 7)
     words = np.add.reduceat(pairs, np.concatenate(([0], ends[:-1])), dtype=np.uint32)
     shingles: NDArray[np.uint32] = words[:-2] * _MIX[0] + words[1:-1] * _MIX[1] + words[2:] * _MIX[2]

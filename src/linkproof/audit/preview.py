@@ -1,0 +1,50 @@
+"""What an audit would do, from the start URL, robots.txt and the sitemaps alone."""
+
+from collections import Counter
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from linkproof.audit import checks, discover
+from linkproof.audit.frontier import Frontier
+from linkproof.audit.report import Run, Status
+from linkproof.audit.session import opened
+from linkproof.audit.settings import Settings
+from linkproof.audit.site import PUBLISHED, SitemapFile
+from linkproof.net.robots import product_token
+
+
+class Preview(Struct):
+    #: `failed`, with the reason, if the site cannot be crawled.
+    run: Run
+    checks: int
+    #: robots.txt's status, and whether it lets us into the site's root.
+    robots_status: int | None = None
+    robots_allows: bool = True
+    sitemaps: list[SitemapFile] = []
+    #: The URLs that the sitemaps, the lists or the folder give, and how many of them would be left out, by reason.
+    published: int = 0
+    not_requested: dict[str, int] = {}
+
+
+def preview(target: str | Path, settings: Settings) -> Preview:
+    with opened(target, settings) as session:
+        source = session.source
+        first, site = session.enter(private_ok=True)
+        root = site.scope.root
+        found = Preview(
+            Run(site=root, status=Status.COMPLETED, started_at=datetime.now(UTC)), len(checks.enabled(settings))
+        )
+        if obstacle := discover.obstacle(source, first, settings):
+            found.run.status, (found.run.reason, found.run.detail) = Status.FAILED, obstacle
+            return found
+        session.wait(discover.Seeds(site, source, private=first.private).load(first))
+        refusal = Frontier(site, source, private=first.private).refusal
+        published = [node for node in site.nodes if node.roles & PUBLISHED]
+        found.robots_status = site.robots[site.origin].response.status
+        found.robots_allows = site.rules(root).allows(root, product_token(settings.user_agent))
+        found.sitemaps = [file for file in site.sitemaps if file.declared or file.exists]
+        found.published = len(published)
+        found.not_requested = dict(Counter(skip.value for skip in map(refusal, published) if skip))
+        return found

@@ -1,0 +1,41 @@
+"""linkproof runs"""
+
+import click
+
+from linkproof.cli.options import CONTEXT, json_option, lang_option
+from linkproof.i18n import _, number
+
+
+@click.command(context_settings=CONTEXT)
+@click.argument("target", metavar="[URL|FOLDER]", required=False)
+@click.option(
+    "--limit", type=click.IntRange(1, 1_000_000), default=20, show_default=True, metavar="N", help="Most runs."
+)
+@json_option
+@lang_option
+def command(target: str | None, limit: int, as_json: bool) -> None:
+    """List the stored runs, newest first."""
+    import msgspec
+
+    from linkproof.reports.audit import document
+    from linkproof.store import database
+
+    with database.opened():
+        from linkproof.store import history, sites
+
+        runs = [history.summary(run) for run in history.runs(sites.require(target) if target else None)[:limit]]
+    if as_json:
+        click.echo(msgspec.json.encode({"schema": document.SCHEMA, "runs": [document.run_fields(run) for run in runs]}))
+        return
+    if not runs:
+        click.echo(_("No run has finished yet. Start one with `linkproof audit URL`."))
+        return
+    rows = [[_("Run"), _("Started"), _("Status"), _("Pages"), _("Issues"), _("Site")]]
+    for run in runs:
+        started = f"{run.started_at.astimezone():%Y-%m-%d %H:%M}"
+        rows.append([str(run.id), started, run.status, number(run.pages_crawled), number(run.issues_found), run.site])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo(
+            "  ".join(f"{cell:{side}{width}}" for cell, side, width in zip(row, "><<>><", widths, strict=True)).rstrip()
+        )

@@ -1,0 +1,126 @@
+"""Opening the database: its address, its migrations, and its errors."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.db import Error, connection, connections
+from filelock import FileLock
+
+from linkproof import home
+from linkproof.errors import InputError, OutputError
+from linkproof.i18n import _
+from linkproof.store import settings as store_settings
+
+BUSY_SECONDS = 15
+
+_SQLITE = "django.db.backends.sqlite3"
+_POSTGRESQL = "django.db.backends.postgresql"
+_MIGRATION_LOCK = 0x4C50
+
+_current: dict[str, Any] = {}
+
+
+def configuration() -> dict[str, Any]:
+    """Django's settings for the database that the environment names."""
+    found: dict[str, Any] = {"ENGINE": _SQLITE, "NAME": str(home.location() / "linkproof.sqlite3")}
+    if url := os.environ.get("LINKPROOF_DATABASE_URL"):
+        import dj_database_url
+
+        found = {}
+        with suppress(ValueError):  # its message may quote the password
+            found = dict(dj_database_url.parse(url))
+    if found.get("ENGINE") == _SQLITE and found["NAME"] not in ("", ":memory:"):
+        # Immediate transactions take the write lock at once, so that two writers queue instead of failing.
+        pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL"
+        found["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": BUSY_SECONDS, "init_command": pragmas}
+    elif found.get("ENGINE") == _POSTGRESQL:
+        defaults = {"connect_timeout": 10, "options": f"-c lock_timeout={BUSY_SECONDS}s"}
+        found["OPTIONS"] = {**defaults, **found.get("OPTIONS", {})}
+    else:
+        raise InputError(
+            _("LINKPROOF_DATABASE_URL must be like postgresql://user:password@host/name or sqlite:///file.")
+        )
+    return found
+
+
+def exists() -> bool:
+    found = configuration()
+    return found["ENGINE"] != _SQLITE or Path(found["NAME"]).exists()
+
+
+@contextmanager
+def opened() -> Iterator[None]:
+    """Connect and migrate. A database error inside the block becomes an `OutputError`."""
+    found = configuration()
+    try:
+        if found != _current:
+            _connect(found)
+        yield
+    except Error as error:
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        message = _("Cannot use the database {name}: {reason}. Earlier runs are unharmed.")
+        raise OutputError(message.format(name=found["NAME"], reason=reason)) from error
+
+
+def _connect(found: dict[str, Any]) -> None:
+    _current.clear()
+    locks = home.folder("locks")
+    if found["ENGINE"] == _SQLITE and not Path(found["NAME"]).exists():
+        with suppress(OSError):  # SQLite then says what is wrong
+            Path(found["NAME"]).touch(0o600)
+    try:
+        _set_up(dict(found))
+        connections["default"]
+    except ImproperlyConfigured as error:
+        if "psycopg" not in str(error):
+            raise
+        raise InputError(_("PostgreSQL needs its driver: install Linkproof with the postgres extra.")) from error
+    # Switching a new SQLite file to WAL does not wait for other processes, so even connecting takes the lock.
+    with FileLock(locks / "migrate"):
+        if _missing_migrations():
+            _migrate()
+    _current.update(found)
+
+
+def _set_up(database: dict[str, Any]) -> None:
+    if not settings.configured:
+        fixed = {name: value for name, value in vars(store_settings).items() if name.isupper()}
+        settings.configure(**fixed, DATABASES={"default": database})
+        django.setup()
+        return
+    connections.close_all()
+    connections.settings["default"] = connections.configure_settings({"default": database})["default"]
+    with suppress(AttributeError):
+        del connections["default"]
+
+
+def _missing_migrations() -> set[str]:
+    """Asked by hand, because loading Django's migration machinery would slow every command down."""
+    ours = {file.stem for file in Path(__file__).with_name("migrations").glob("[0-9]*.py")}
+    with connection.cursor() as cursor:
+        if "django_migrations" not in connection.introspection.table_names(cursor):
+            return ours
+        cursor.execute("SELECT name FROM django_migrations WHERE app = 'store'")
+        applied = {name for (name,) in cursor.fetchall()}
+    if applied - ours:
+        raise InputError(_("The database was written by a newer Linkproof. Upgrade this one to open it."))
+    return ours - applied
+
+
+def _migrate() -> None:
+    from django.db.migrations.executor import MigrationExecutor
+
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":  # other machines share it; closing the connection lets go
+            cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+    try:
+        executor = MigrationExecutor(connection)
+        executor.migrate(executor.loader.graph.leaf_nodes())
+    finally:
+        connection.close()

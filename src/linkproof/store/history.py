@@ -1,0 +1,124 @@
+"""Reading stored runs back as reports, and as what a new run compares itself with."""
+
+from collections.abc import Iterator
+
+import msgspec
+from django.db.models import Q, QuerySet
+
+from linkproof.audit import report as results
+from linkproof.audit.diff import diff
+from linkproof.audit.issues import Issue, Severity, State
+from linkproof.audit.previous import PastPage, Previous
+from linkproof.audit.report import Coverage, Load, PageRow, Point, Report
+from linkproof.errors import InputError
+from linkproof.i18n import _
+from linkproof.store import models
+from linkproof.store.models import ACTIVE, AllSources, Occurrence, Page, Run, Site
+from linkproof.store.packing import Packer
+
+_TREND_RUNS = 30
+
+
+def runs(site: Site | None) -> QuerySet[Run]:
+    """Newest first."""
+    return (Run.objects.filter(site=site) if site else Run.objects.all()).order_by("-id")
+
+
+def find_run(site: Site | None, number: int | None) -> Run:
+    """A finished run by its id or, without one, the latest."""
+    if number is None:
+        if run := runs(site).exclude(status__in=ACTIVE).first():
+            return run
+        raise InputError(_("No run has finished yet. Start one with `linkproof audit URL`."))
+    if (run := runs(site).filter(id=number).first()) is None:
+        raise InputError(_("There is no run {id} here. `linkproof runs` lists them.").format(id=number))
+    if run.status in ACTIVE:
+        raise InputError(_("Run {id} has not finished.").format(id=number))
+    return run
+
+
+def occurrences(run: Run) -> QuerySet[Occurrence]:
+    """The issues that a run found."""
+    rows = Occurrence.objects.filter(site=run.site_id)
+    if not run.judged:
+        return rows.filter(since=run.id)
+    return rows.filter(Q(until=None) | Q(until__gt=run.id), since__lte=run.id)
+
+
+def as_issues(rows: QuerySet[Occurrence], run: Run | None = None) -> Iterator[Issue]:
+    """With their states in this run, and their first hundred sources."""
+    unpack, decode = Packer().unpack_sources, msgspec.json.decode
+    columns = ("type", "severity", "url", "details", "sources", "sources_total", "since", "state")
+    for kind, severity, url, details, sources, total, since, state, fingerprint, weight, muted in rows.values_list(
+        *columns, "issue__fingerprint", "weight", "issue__muted"
+    ).iterator():
+        now = State(state) if run and since == run.id else State.OPEN
+        yield Issue(
+            kind, Severity(severity), url, now, decode(details), unpack(sources), total, fingerprint, weight, muted
+        )
+
+
+def previous(site: Site) -> Previous:
+    latest = Occurrence.objects.filter(site=site, latest=True)
+    unfixed = {issue.fingerprint: issue for issue in as_issues(latest.filter(fixed_in=None))}
+    crawls = list(runs(site).filter(judged=True).values_list("id", flat=True)[:2])
+    # The last crawl may have been partial, so the one before fills in. Later rows replace earlier ones.
+    pages = Page.objects.filter(run__in=crawls).order_by("run").values_list("url", "indexable", "lastmod", "body_hash")
+    muted = models.Issue.objects.filter(site=site).exclude(muted=None).values_list("fingerprint", "muted")
+    return Previous(
+        issues=unfixed if crawls or unfixed else None,
+        fixed=set(latest.exclude(fixed_in=None).values_list("issue__fingerprint", flat=True)),
+        muted={fingerprint: reason or "" for fingerprint, reason in muted},
+        pages={url: PastPage(indexable, lastmod, body) for url, indexable, lastmod, body in pages.iterator()},
+    )
+
+
+def summary(run: Run) -> results.Run:
+    fields = {name: getattr(run, name) for name in results.Run.__struct_fields__ if name != "site"}
+    return msgspec.convert({**fields, "site": run.url}, results.Run)
+
+
+def trend(run: Run) -> list[Point]:
+    rows = runs(run.site).filter(judged=True, id__lte=run.id)[:_TREND_RUNS]
+    points = [(row.id, row.started_at, row.status, row.pages_crawled, row.counts) for row in rows]
+    return [msgspec.convert(dict(zip(Point.__struct_fields__, point, strict=True)), Point) for point in points[::-1]]
+
+
+def load(run: Run, against: Run | None = None) -> Report:
+    """A stored run. Its states and its fixed issues are relative to `against`, or else to the runs before it."""
+    found = sorted(as_issues(occurrences(run), run), key=Issue.order)
+    unpack = Packer().unpack_sources
+    whole = dict(AllSources.objects.filter(run=run).values_list("fingerprint", "sources"))
+    for issue in found:
+        if issue.fingerprint in whole:
+            issue.sources = unpack(whole[issue.fingerprint])
+    rows = Page.objects.filter(run=run).order_by("number").values(*PageRow.__struct_fields__)
+    report = Report(
+        run=summary(run),
+        issues=[issue for issue in found if issue.muted is None],
+        muted=[issue for issue in found if issue.muted is not None],
+        fixed=_compare(run, found, against),
+        compared=run.compared or against is not None,
+        pages=[msgspec.convert(row, PageRow) for row in rows.iterator()],
+        coverage=msgspec.convert(run.coverage, Coverage),
+        load=msgspec.convert(run.load, Load),
+        trend=trend(run),
+    )
+    report.run.issues_found = len(report.issues)  # some may have been muted since
+    return report
+
+
+def _compare(run: Run, found: list[Issue], against: Run | None) -> list[Issue]:
+    rows = Occurrence.objects.filter(site=run.site_id)
+    if against is None:
+        gone = {issue.fingerprint: issue for issue in as_issues(rows.filter(fixed_in=run.id))}
+        return diff(gone, [], lambda issue: True)
+    if against.site_id != run.site_id or against.id >= run.id:
+        message = _("Run {against} is not an earlier run of the same site as run {id}.")
+        raise InputError(message.format(against=against.id, id=run.id))
+    # What became of each issue last, up to this run: an issue that came back was not fixed after all.
+    outcomes = dict(rows.filter(since__lte=run.id).order_by("since").values_list("issue__fingerprint", "fixed_in"))
+    fixed = {fingerprint for fingerprint, fixed_in in outcomes.items() if fixed_in and fixed_in <= run.id}
+    ever_fixed = set(rows.filter(fixed_in__lte=run.id).values_list("issue__fingerprint", flat=True))
+    before = {issue.fingerprint: issue for issue in as_issues(occurrences(against))}
+    return diff(before, found, lambda issue: issue.fingerprint in fixed, ever_fixed)

@@ -1,0 +1,133 @@
+"""Runs and what they found. Types, statuses and severities are plain text, so that a new check needs no migration."""
+
+from typing import ClassVar
+
+from django.db import models
+from django.db.models import Q
+
+from linkproof.store.models.sites import Site
+
+ACTIVE = ("queued", "running")
+
+
+class Run(models.Model):
+    site = models.ForeignKey(Site, models.CASCADE, related_name="runs")
+    url = models.TextField()
+    status = models.TextField()
+    reason = models.TextField(null=True)
+    detail = models.TextField(null=True)
+    started_at = models.DateTimeField()
+    finished_at = models.DateTimeField(null=True)
+    pages_crawled = models.BigIntegerField(default=0)
+    issues_found = models.BigIntegerField(default=0)
+    pending = models.BigIntegerField(default=0)
+    resumed = models.BooleanField(default=False)
+    compared = models.BooleanField(default=False)
+    #: It crawled and judged the site. A run that could not has only the issue that stopped it.
+    judged = models.BooleanField(default=False)
+    #: Issues by severity, `Coverage` and `Load`.
+    counts = models.JSONField(default=dict)
+    coverage = models.JSONField(default=dict)
+    load = models.JSONField(default=dict)
+    #: The machine that runs it. Each takeover raises the epoch, and every write checks it.
+    owner = models.TextField(default="")
+    epoch = models.IntegerField(default=0)
+    heartbeat = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints: ClassVar = [
+            models.UniqueConstraint(fields=["site"], condition=Q(status__in=ACTIVE), name="one_active_run_per_site"),
+        ]
+
+
+class JournalBatch(models.Model):
+    """Part of the journal of a site's unfinished crawl."""
+
+    site = models.ForeignKey(Site, models.CASCADE, related_name="+")
+    data = models.BinaryField()
+
+
+class Issue(models.Model):
+    """One fingerprint on one site, for as long as the site is known."""
+
+    site = models.ForeignKey(Site, models.CASCADE, db_index=False, related_name="+")
+    fingerprint = models.TextField()
+    #: The reason, if it is muted.
+    muted = models.TextField(null=True)
+
+    class Meta:
+        constraints: ClassVar = [models.UniqueConstraint(fields=["site", "fingerprint"], name="one_issue_per_site")]
+
+
+class Occurrence(models.Model):
+    """An issue as it was, unchanged, over a span of runs. A run that finds the same again writes nothing.
+
+    The spans hold run ids and no foreign keys, so that they stay true when old runs are deleted.
+    """
+
+    issue = models.ForeignKey(Issue, models.CASCADE, related_name="occurrences")
+    site = models.ForeignKey(Site, models.CASCADE, db_index=False, related_name="+")
+    #: The first run that had it, and the first that did not.
+    since = models.BigIntegerField()
+    until = models.BigIntegerField(null=True)
+    #: The run that looked again and found it gone.
+    fixed_in = models.BigIntegerField(null=True)
+    #: It is its issue's most recent occurrence.
+    latest = models.BooleanField()
+    #: Its state in the first run of the span. In the others it is open.
+    state = models.TextField()
+    type = models.TextField()
+    severity = models.TextField()
+    url = models.TextField()
+    #: JSON as text, since PostgreSQL's own type reorders keys and refuses some strings that pages hold.
+    details = models.TextField()
+    #: The first hundred, packed.
+    sources = models.BinaryField()
+    sources_total = models.BigIntegerField()
+    weight = models.FloatField()
+
+    class Meta:
+        indexes: ClassVar = [models.Index(fields=["site", "until"], name="occurrence_span")]
+
+
+class AllSources(models.Model):
+    """The sources of an issue that has more than an occurrence holds. Kept for the last two crawls."""
+
+    run = models.ForeignKey(Run, models.CASCADE, db_index=False, related_name="+")
+    fingerprint = models.TextField()
+    sources = models.BinaryField()
+
+    class Meta:
+        constraints: ClassVar = [models.UniqueConstraint(fields=["run", "fingerprint"], name="one_source_list")]
+
+
+class Page(models.Model):
+    """A `PageRow`. Kept for the last two crawls."""
+
+    run = models.ForeignKey(Run, models.CASCADE, db_index=False, related_name="+")
+    #: Its place among the run's pages, in order of URL.
+    number = models.IntegerField()
+    url = models.TextField()
+    status = models.IntegerField(null=True)
+    error = models.TextField(null=True)
+    redirects_to = models.TextField(null=True)
+    depth = models.IntegerField(null=True)
+    inlinks = models.IntegerField()
+    rank = models.FloatField()
+    response_ms = models.IntegerField()
+    size = models.BigIntegerField(null=True)
+    in_sitemap = models.BooleanField()
+    lastmod = models.TextField(null=True)
+    indexable = models.BooleanField()
+    title = models.TextField(null=True)
+    description = models.TextField(null=True)
+    h1 = models.TextField(null=True)
+    lang = models.TextField(null=True)
+    words = models.IntegerField(null=True)
+    canonical = models.TextField(null=True)
+    body_hash = models.TextField(null=True)
+    #: The numbers of the pages that link to it, packed.
+    linked_from = models.BinaryField()
+
+    class Meta:
+        constraints: ClassVar = [models.UniqueConstraint(fields=["run", "number"], name="one_page_per_number")]

@@ -1,0 +1,101 @@
+"""Writing a finished run: all of it or nothing."""
+
+from typing import Any
+
+import msgspec
+from msgspec.structs import astuple
+
+from linkproof.audit.issues import SOURCES_SHOWN
+from linkproof.audit.report import PageRow, Report, Status
+from linkproof.store import bulk
+from linkproof.store.models import AllSources, Issue, JournalBatch, Occurrence, Page, Run
+from linkproof.store.ownership import Claim
+from linkproof.store.packing import Packer
+
+_CRAWLS_KEPT = 2
+# What must be the same for an occurrence to go on.
+_CONTENT = ("severity", "url", "details", "sources", "sources_total")
+
+
+def save(claim: Claim, report: Report) -> None:
+    run, result = claim.run, report.run
+    run.judged = bool(report.pages) or result.status is Status.COMPLETED
+    with claim.writing():
+        _save_issues(run, report)
+        if run.judged:
+            _save_pages(run, report)
+        if result.status is Status.COMPLETED:
+            JournalBatch.objects.filter(site=run.site).delete()
+        if run.judged and not run.site.key.startswith("folder:"):
+            run.site.url = result.site  # where the typed address really led
+            run.site.save(update_fields=["url"])
+        result.id, result.started_at = run.id, min(run.started_at, result.started_at)
+        Run.objects.filter(id=run.id).update(
+            url=result.site,
+            judged=run.judged,
+            compared=report.compared,
+            counts=msgspec.to_builtins(report.counts()),
+            coverage=msgspec.to_builtins(report.coverage),
+            load=msgspec.to_builtins(report.load),
+            **{name: getattr(result, name) for name in result.__struct_fields__ if name not in ("id", "site")},
+        )
+
+
+def _save_issues(run: Run, report: Report) -> None:
+    site, packer = run.site, Packer()
+    found = {issue.fingerprint: issue for issue in (*report.issues, *report.muted)}
+    ids = Issue.objects.filter(site=site).values_list("fingerprint", "id")
+    bulk.insert(
+        Issue, ("site_id", "fingerprint"), ((site.id, name) for name in sorted(found.keys() - dict(ids).keys()))
+    )
+    issue_ids = dict(ids.all())
+    fixed = {issue.fingerprint for issue in report.fixed}
+    contents: dict[str, list[Any]] = {
+        name: [
+            issue.severity.value,
+            issue.url,
+            msgspec.json.encode(issue.details).decode(),
+            packer.pack_sources(issue.sources[:SOURCES_SHOWN]),
+            issue.sources_total,
+        ]
+        for name, issue in found.items()
+    }
+    ended, reweighed = [], []
+    latest = Occurrence.objects.filter(site=site, latest=True)
+    columns = ("id", "issue__fingerprint", "until", "fixed_in", "weight", *_CONTENT)
+    for number, name, until, fixed_in, weight, *content in latest.values_list(*columns).iterator():
+        if until is None and run.judged and contents.get(name) == content:
+            del contents[name]
+            if weight != found[name].weight:
+                reweighed.append((found[name].weight, number))
+        elif name in found or name in fixed or (until is None and run.judged):
+            ended.append((until or run.id, run.id if name in fixed else fixed_in, name not in found, number))
+    bulk.update(Occurrence, ("until", "fixed_in", "latest"), ended)
+    bulk.update(Occurrence, ("weight",), reweighed)
+    span = (site.id, run.id, None if run.judged else run.id + 1, True)
+    bulk.insert(
+        Occurrence,
+        ("site_id", "since", "until", "latest", "issue_id", "state", "type", "weight", *_CONTENT),
+        (
+            (*span, issue_ids[name], found[name].state.value, found[name].type, found[name].weight, *content)
+            for name, content in contents.items()
+        ),
+    )
+    long = (issue for issue in found.values() if len(issue.sources) > SOURCES_SHOWN)
+    rows = ((run.id, issue.fingerprint, packer.pack_sources(issue.sources)) for issue in long)
+    bulk.insert(AllSources, ("run_id", "fingerprint", "sources"), rows)
+
+
+def _save_pages(run: Run, report: Report) -> None:
+    earlier = Run.objects.filter(site=run.site, judged=True).order_by("-id").values_list("id", flat=True)
+    # Older runs lost theirs as each run ended. Deleting first lets the new rows reuse the space.
+    stale = list(earlier[_CRAWLS_KEPT - 1 : _CRAWLS_KEPT])
+    Page.objects.filter(run__in=stale).delete()
+    AllSources.objects.filter(run__in=stale).delete()
+    pack = Packer().pack
+    rows = enumerate(zip(report.pages, report.inlinks, strict=True))
+    bulk.insert(
+        Page,
+        ("run_id", "number", *PageRow.__struct_fields__, "linked_from"),
+        ((run.id, number, *astuple(page), pack(inlinks)) for number, (page, inlinks) in rows),
+    )
