@@ -41,6 +41,11 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
 
 
+def remove(path: Path) -> None:
+    with _failing_clearly(path):
+        path.unlink(missing_ok=True)
+
+
 def write_text(path: Path, chunks: Iterable[str]) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
         file.writelines(chunks)

@@ -53,7 +53,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    style, script = ((ASSETS / name).read_text(encoding="utf-8") for name in ("report.css", "table.js"))
+    style = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("report.css", "audit.css"))
+    script = (ASSETS / "table.js").read_text(encoding="utf-8")
     environment.filters.update(embed=embed, link=link, number=i18n.number, printable=printable)
     environment.globals.update(
         _=i18n._,

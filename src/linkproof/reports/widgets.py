@@ -67,3 +67,5 @@ class DataTable(Struct, frozen=True):
     fields: Sequence[Field]
     records: Iterable[Record]
     page_size: int = 50
+    #: An origin. A URL in a cell or a detail may then be a path on it.
+    base: str = ""

@@ -32,8 +32,9 @@ function readable(url) {
   });
 }
 
-function link(url, short) {
-  const shown = plain(readable(url));
+function link(address, base, short) {
+  const shown = plain(readable(address));
+  const url = address.startsWith("/") ? base + address : address;
   if (!/^https?:\/\//i.test(url)) return shown;
   const text = short ? shown.replace(/^https?:\/\//i, "") : shown;
   return make("a", { href: url, title: shown, rel: "noreferrer nofollow", target: "_blank" }, text);
@@ -48,8 +49,8 @@ function labelOf(field, value) {
   return field.codes && Object.hasOwn(field.codes, value) ? field.codes[value][0] : String(value);
 }
 
-function draw(field, value) {
-  if (field.kind === "url") return link(value, true);
+function draw(field, value, base) {
+  if (field.kind === "url") return link(value, base, true);
   if (field.kind === "number") return numbers.format(value);
   const text = plain(labelOf(field, value));
   if (!field.kind || field.kind === "text") return text;
@@ -88,7 +89,7 @@ class DataTable {
     const present = [...counts].filter(([, count]) => count);
     if (!field.codes) present.sort((a, b) => b[1] - a[1]);
     const options = present
-      .slice(0, MOST_CHOICES)
+      .slice(0, field.codes ? undefined : MOST_CHOICES)
       .map(([value, count]) => new Option(`${plain(labelOf(field, value))} (${numbers.format(count)})`, value));
     const properties = { ariaLabel: field.label, hidden: !options.length, onchange: () => this.filter() };
     const menu = make("select", properties, new Option(fill(this.words.all, { column: field.label }), ""), ...options);
@@ -149,7 +150,7 @@ class DataTable {
   }
 
   filter() {
-    const words = readable(this.search.value).toLowerCase().split(/\s+/).filter(Boolean);
+    const words = readable(this.search.value).replaceAll(`${this.base}/`, "/").toLowerCase().split(/\s+/).filter(Boolean);
     const chosen = [...this.menus].filter(([, menu]) => menu.value).map(([field, menu]) => [field.index, menu.value]);
     this.matching = this.ordered.filter(
       (record) =>
@@ -184,7 +185,7 @@ class DataTable {
   rows(record) {
     const [cells, details] = record;
     const cell = (field) =>
-      make("td", { className: this.classOf(field) }, ...listOf(cells[field.index]).flatMap((value) => [draw(field, value), " "]));
+      make("td", { className: this.classOf(field) }, ...listOf(cells[field.index]).flatMap((value) => [draw(field, value, this.base), " "]));
     const row = make("tr", {}, ...this.shown.map(cell));
     if (this.expandable) row.prepend(make("td", { className: "opener" }));
     if (!details.length) return [row];
@@ -206,7 +207,7 @@ class DataTable {
   details(details) {
     const list = make("dl", { className: "facts" });
     for (const [label, text, url, code] of details) {
-      const parts = [text && make("p", {}, plain(text)), url && make("p", {}, link(url)), code && make("code", {}, plain(code))];
+      const parts = [text && make("p", {}, plain(text)), url && make("p", {}, link(url, this.base)), code && make("code", {}, plain(code))];
       list.append(make("dt", {}, plain(label)), make("dd", {}, ...parts.filter(Boolean)));
     }
     return make("tr", { className: "details" }, make("td", { colSpan: this.shown.length + 1 }, list));
