@@ -1,0 +1,213 @@
+"""An issue's evidence as readable text. A key or a code that has no wording here is shown as it is."""
+
+from collections.abc import Iterator
+
+from linkproof import urls
+from linkproof.audit.issues import Evidence
+from linkproof.i18n import N_, _, number
+from linkproof.net import Failure
+
+LABELS = {
+    "anchor": N_("Anchor"),
+    "attribute": N_("Attribute"),
+    "bytes": N_("Size"),
+    "canonical": N_("Canonical"),
+    "canonicals": N_("Canonicals"),
+    "chain": N_("Redirects"),
+    "characters": N_("Characters"),
+    "code": N_("Language code"),
+    "codes": N_("Language codes"),
+    "count": N_("Count"),
+    "depth": N_("Clicks from the home page"),
+    "description": N_("Description"),
+    "descriptions": N_("Descriptions"),
+    "displaced": N_("Pushed into the body"),
+    "element": N_("Element"),
+    "encoding": N_("Encoding"),
+    "error": N_("Error"),
+    "example": N_("Example"),
+    "examples": N_("Examples"),
+    "expires": N_("Expires"),
+    "field": N_("Field"),
+    "final": N_("Final URL"),
+    "fragment": N_("Fragment"),
+    "group": N_("Same text as"),
+    "host": N_("Host"),
+    "href": N_("Address as written"),
+    "inlinks": N_("Inlinks"),
+    "internal": N_("Internal"),
+    "lastmod": N_("Date in the sitemap"),
+    "line": N_("Line"),
+    "origin": N_("Origin"),
+    "others": N_("Other URLs"),
+    "page": N_("Page number"),
+    "pages": N_("Pages"),
+    "place": N_("Place"),
+    "problem": N_("Problem"),
+    "property": N_("Property"),
+    "reason": N_("Reason"),
+    "refused": N_("Refused"),
+    "requested": N_("Requested"),
+    "rule": N_("Rule"),
+    "rules": N_("Rules"),
+    "schema": N_("Schema type"),
+    "seconds": N_("Seconds"),
+    "similarity": N_("Similarity"),
+    "since": N_("First seen"),
+    "sitemap": N_("Sitemap"),
+    "sitewide": N_("Whole site"),
+    "src": N_("Image"),
+    "status": N_("HTTP status"),
+    "statuses": N_("HTTP statuses"),
+    "suggestion": N_("Closest live URL"),
+    "target": N_("Target"),
+    "text": N_("Text"),
+    "title": N_("Title"),
+    "titles": N_("Titles"),
+    "trap": N_("Kind of trap"),
+    "type": N_("Content type"),
+    "url": N_("URL"),
+    "value": N_("Value"),
+    "words": N_("Words"),
+}
+
+#: Where a check's own label says more than the key's.
+_OWN_LABELS = {
+    ("content_duplicate_exact", "count"): N_("Pages that share it"),
+    ("content_duplicate_near", "count"): N_("Pages that share it"),
+    ("duplicate_meta", "count"): N_("Pages that share it"),
+    ("encoding_broken", "count"): N_("Unreadable characters"),
+    ("image_alt_missing", "count"): N_("Images"),
+    ("image_no_dimensions", "count"): N_("Images"),
+    ("image_no_fallback_src", "count"): N_("Images"),
+    ("link_anchor_uninformative", "count"): N_("Links"),
+    ("noindex_sitewide", "count"): N_("Pages marked noindex"),
+    ("sitemap_missing", "examples"): N_("Looked for at"),
+}
+
+FAILURES: dict[str, str] = {
+    Failure.TIMEOUT: N_("no answer in time"),
+    Failure.DNS_ERROR: N_("unknown host"),
+    Failure.TLS_ERROR: N_("TLS error"),
+    Failure.CONNECTION_ERROR: N_("connection error"),
+    Failure.REDIRECT_LOOP: N_("redirect loop"),
+    Failure.TOO_MANY_REDIRECTS: N_("too many redirects"),
+    Failure.BAD_REDIRECT: N_("redirect with no usable address"),
+    Failure.TRUNCATED: N_("answer cut short"),
+    Failure.TOO_LARGE: N_("too large"),
+    Failure.PRIVATE_ADDRESS: N_("private address"),
+    Failure.RATE_LIMITED: N_("rate limited"),
+    "blocked": N_("bot check"),
+}
+
+#: By key, the wording of its codes.
+CODES = {
+    "error": FAILURES,
+    "field": {"title": N_("title"), "description": N_("description")},
+    "reason": {
+        "canonical": N_("it names another canonical URL"),
+        "noindex": N_("it is marked noindex"),
+        "redirect": N_("it redirects"),
+        "robots": N_("robots.txt disallows it"),
+    },
+    "trap": {
+        "calendar": N_("a calendar without end"),
+        "query_variants": N_("countless query variants"),
+        "repeated_segment": N_("a path that repeats itself"),
+        "session_id": N_("session ids in URLs"),
+    },
+    "problem": {
+        "changes_alone": N_("the date changed while the page did not"),
+        "disagree": N_("two pages give it different languages"),
+        "form": N_("a form is sent over HTTP"),
+        "future": N_("the date is in the future"),
+        "has_attributes": N_("it carries hreflang, lang, media or type"),
+        "html": N_("the file is an HTML page"),
+        "http": N_("it goes from HTTPS to HTTP"),
+        "in_body": N_("it is in the body"),
+        "invalid": N_("it is not a valid date"),
+        "lorem_ipsum": N_("dummy text"),
+        "noindex_line": N_("a noindex line"),
+        "not_absolute": N_("the URL is relative"),
+        "not_found_title": N_("its title says that it was not found"),
+        "other_folder": N_("outside the sitemap's folder"),
+        "other_host": N_("on another host"),
+        "page": N_("the page is served over HTTP"),
+        "placeholder": N_("it holds a template's placeholder"),
+        "redirect": N_("a redirect leads to HTTP"),
+        "repeated_scheme": N_("it repeats its scheme"),
+        "rule_outside_group": N_("a rule before the first User-agent"),
+        "same_as_missing_page": N_("its text is that of the site's error page"),
+        "several_h1": N_("several h1 headings"),
+        "several_urls": N_("one code has several URLs"),
+        "skipped_level": N_("a heading level is skipped"),
+        "stack_trace": N_("an error trace"),
+        "template": N_("a template's code"),
+        "too_large": N_("the file is over 500 KiB"),
+        "unparsable": N_("it cannot be read as a URL"),
+    },
+}
+
+_QUOTED = frozenset({"anchor", "description", "descriptions", "text", "title", "titles", "value"})
+
+
+def size(count: float) -> str:
+    if count < 1_000_000:
+        return _("{size} KB").format(size=number(count / 1000, 1 if count < 10_000 else 0))
+    return _("{size} MB").format(size=number(count / 1_000_000, 1))
+
+
+class Wording:
+    """Evidence in the current language. The URLs of `site`, if it is given, are shown as paths.
+
+    Texts come from crawled pages: escape them for the place where they are shown.
+    """
+
+    def __init__(self, site: str = "") -> None:
+        self.origin = urls.origin(site) if urls.is_http(site) else ""
+        self._root = f"{self.origin}/"
+        # Translated once: a large report has several hundred thousand of these.
+        self._labels = {key: _(label) for key, label in LABELS.items()}
+        self._pair, self._quoted, self._yes, self._no = _("{label}: {value}"), _("“{text}”"), _("yes"), _("no")
+
+    def path(self, url: str) -> str:
+        """The URL without the site's origin, escapes kept."""
+        return url[len(self.origin) :] if url.startswith(self._root) else url
+
+    def short(self, url: str) -> str:
+        return urls.readable(self.path(url))
+
+    def facts(self, type: str, details: Evidence) -> Iterator[tuple[str, str]]:
+        """A label and a text for each detail that has a value."""
+        for key, value in details.items():
+            if value is not None and value != "":
+                own = _OWN_LABELS.get((type, key))
+                yield _(own) if own else self._labels.get(key, key), self._text(key, value)
+
+    def line(self, type: str, details: Evidence) -> str:
+        return " · ".join([self._pair.format(label=label, value=text) for label, text in self.facts(type, details)])
+
+    def _text(self, key: str, value: object) -> str:
+        if isinstance(value, str):
+            if key in _QUOTED:
+                return self._quoted.format(text=value)
+            if key in CODES and value in CODES[key]:
+                return _(CODES[key][value])
+            return self.short(value) if key != "href" and urls.is_http(value) else value
+        if isinstance(value, bool):
+            return self._yes if value else self._no
+        if isinstance(value, int | float):
+            return _figure(key, value)
+        if isinstance(value, list | tuple):
+            return (" → " if key == "chain" else ", ").join([self._text(key, item) for item in value])
+        return f"({self.line('', value)})" if isinstance(value, dict) else str(value)
+
+
+def _figure(key: str, value: float) -> str:
+    if key == "bytes":
+        return size(value)
+    if key == "similarity":
+        return _("{share}%").format(share=number(100 * value))
+    if isinstance(value, float):
+        return number(value, 1)
+    return str(value) if value < 1000 else number(value)

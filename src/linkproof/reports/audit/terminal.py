@@ -1,0 +1,102 @@
+"""The summary that ends an audit: about twenty lines, with what to fix first at the top."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+import click
+
+from linkproof.audit.fixes import Task, fix_list
+from linkproof.audit.issues import Severity
+from linkproof.audit.report import Report, Status
+from linkproof.i18n import _, ngettext, number
+from linkproof.reports.audit import words
+from linkproof.reports.audit.evidence import Wording, size
+from linkproof.reports.text import printable
+
+COLOURS = {Severity.CRITICAL: "red", Severity.HIGH: "yellow", Severity.MEDIUM: "cyan", Severity.LOW: None}
+
+_TASKS = 5
+_LONGEST = 100
+
+
+def paint(text: str, colour: str | None = None, *, bold: bool = False) -> str:
+    text = printable(text)
+    return text if os.environ.get("NO_COLOR") or not (colour or bold) else click.style(text, colour, bold=bold or None)
+
+
+def summary(report: Report) -> list[str]:
+    run, tasks = report.run, fix_list(report.issues)
+    failed = run.status is Status.FAILED
+    result = (
+        _("the audit failed") if failed else f"{words.pages(run.pages_crawled)}, {words.issues(len(report.issues))}"
+    )
+    lines = [paint(words.pair(run.site, result), bold=True)]
+    if problem := words.explain(run):
+        lines.append(paint(problem, "red" if failed else "yellow"))
+    if failed:
+        return lines
+    if tasks:
+        lines += ["", paint(_("Fix first"), bold=True), *_tasks(tasks, Wording(run.site))]
+    else:
+        lines.append(paint(words.nothing_to_fix(report), "green" if run.pages_crawled and not problem else None))
+    facts = list(_facts(report))
+    width = max((len(label) for label, _text in facts), default=0)
+    return lines + [""] * bool(facts) + [printable(f"{label:{width}}  {text}") for label, text in facts]
+
+
+def _tasks(tasks: list[Task], wording: Wording) -> Iterator[str]:
+    shown = _varied(tasks)
+    width = max(len(_(words.SEVERITIES[task.severity])) for task in shown)
+    indent = " " * (width + 4)
+    for before, task in zip([None, *shown], shown, strict=False):
+        if before is None or (before.type, before.severity) != (task.type, task.severity):
+            severity = paint(f"{_(words.SEVERITIES[task.severity]):{width}}", COLOURS[task.severity])
+            yield f"  {severity}  {printable(words.headline(task))}"
+        yield indent + printable(" · ".join(filter(None, [_cut(words.subject(task, wording)), words.reach(task)])))
+        if task.replacement:
+            known = words.pair(words.replacement_label(task), _cut(wording.short(task.replacement)))
+            yield indent + paint(f"→ {known}", "green")
+    if rest := len(tasks) - len(shown):
+        message = ngettext("{count} more task is in the report.", "{count} more tasks are in the report.", rest)
+        yield "  " + message.format(count=number(rest))
+
+
+def _varied(tasks: list[Task]) -> list[Task]:
+    """The top tasks, by kind, and two of a kind at most: ten dead links must not hide the next problem."""
+    kinds: dict[tuple[str, Severity], list[Task]] = {}
+    for task in tasks:
+        kinds.setdefault((task.type, task.severity), []).append(task)
+    each = max(2, _TASKS // len(kinds))
+    return [task for kind in kinds.values() for task in kind[:each]][:_TASKS]
+
+
+def _facts(report: Report) -> Iterator[tuple[str, str]]:
+    if report.issues:
+        yield _("Issues"), counted((_(words.SEVERITIES[key]), count) for key, count in report.counts().items())
+    if report.compared:
+        yield _("Changes"), counted((_(words.STATES[key]), count) for key, count in words.changes(report).items())
+    if report.muted:
+        yield _("Muted"), words.issues(len(report.muted))
+    if report.coverage.not_evaluated:
+        yield _("Not evaluated"), ", ".join(report.coverage.not_evaluated)
+    if report.coverage.not_requested:
+        yield _("Not requested"), " · ".join(words.pair(why, number(n)) for why, n in words.not_requested(report))
+    if (load := report.load).requests:
+        message = ngettext(
+            "{count} request and {size} in {seconds} s, at most {peak} at once",
+            "{count} requests and {size} in {seconds} s, at most {peak} at once",
+            load.requests,
+        )
+        text = message.format(
+            count=number(load.requests), size=size(load.downloaded), seconds=number(load.seconds, 1), peak=load.peak
+        )
+        slowed = ngettext("slowed down {count} time", "slowed down {count} times", load.slowdowns)
+        yield _("Load"), f"{text} · {slowed.format(count=number(load.slowdowns))}" if load.slowdowns else text
+
+
+def counted(counts: Iterable[tuple[str, int]]) -> str:
+    return " · ".join(f"{label} {number(count)}" for label, count in counts)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"

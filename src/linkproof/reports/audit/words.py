@@ -1,0 +1,226 @@
+"""The translated wording that every format of an audit's report shares."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from linkproof.audit.checks import REGISTRY
+from linkproof.audit.fixes import Task
+from linkproof.audit.issues import Issue, Severity, Source, State
+from linkproof.audit.report import Load, Reason, Report, Run, Status
+from linkproof.audit.scope import Skip
+from linkproof.i18n import N_, _, ngettext, number
+from linkproof.net import Failure
+from linkproof.page.regions import Position
+from linkproof.reports.audit.evidence import Wording, size
+
+SEVERITIES = {
+    Severity.CRITICAL: N_("Critical"),
+    Severity.HIGH: N_("High"),
+    Severity.MEDIUM: N_("Medium"),
+    Severity.LOW: N_("Low"),
+}
+STATES = {
+    State.NEW: N_("New"),
+    State.REGRESSED: N_("Regressed"),
+    State.OPEN: N_("Still open"),
+    State.FIXED: N_("Fixed"),
+}
+STATUSES = {
+    Status.QUEUED: N_("Queued"),
+    Status.RUNNING: N_("Running"),
+    Status.COMPLETED: N_("Completed"),
+    Status.PARTIAL: N_("Partial"),
+    Status.CANCELLED: N_("Cancelled"),
+    Status.FAILED: N_("Failed"),
+}
+POSITIONS = {
+    Position.CONTENT: N_("Content"),
+    Position.HEADER: N_("Page header"),
+    Position.NAV: N_("Menu"),
+    Position.SIDEBAR: N_("Sidebar"),
+    Position.FOOTER: N_("Footer"),
+    Position.COMMENTS: N_("Comments"),
+}
+SKIPS: dict[str, str] = {
+    Skip.EXCLUDED: N_("left out by --include or --exclude"),
+    Skip.ROBOTS: N_("disallowed by robots.txt"),
+    Skip.ACTS: N_("would act, such as logging out"),
+    Skip.TRAP: N_("inside a crawler trap"),
+    Skip.DEV_HOST: N_("on a development host"),
+    Skip.CDN_SERVICE: N_("a CDN's own service"),
+    Skip.EXTERNAL: N_("on other sites, with --no-external"),
+}
+
+_UNREACHABLE: dict[str | None, str] = {
+    Failure.TIMEOUT: N_("The site did not answer in time. Check that it is up, or raise --timeout."),
+    Failure.DNS_ERROR: N_("The site's name could not be resolved. Check its spelling, and your network."),
+    Failure.TLS_ERROR: N_(
+        "A secure connection to the site could not be made. Check its certificate; for a private authority, "
+        "set SSL_CERT_FILE."
+    ),
+    Failure.CONNECTION_ERROR: N_("The connection to the site failed. Check the address, and that the server is up."),
+    Failure.REDIRECT_LOOP: N_("The start URL redirects in a loop. Repair its redirects, or start from another URL."),
+    Failure.TOO_MANY_REDIRECTS: N_("The start URL redirects more than ten times. Start from its final URL."),
+    Failure.BAD_REDIRECT: N_("The start URL redirects to no usable address. Repair its Location header."),
+    Failure.TRUNCATED: N_("The server stopped before the end of the start page. Check its error log, and try again."),
+    Failure.TOO_LARGE: N_("The start page is larger than 20 MB. Start from another URL."),
+    Failure.PRIVATE_ADDRESS: N_(
+        "The start URL leads to a private address, which is not allowed for this site. Audit that address directly, "
+        "or have an administrator allow it."
+    ),
+    Failure.RATE_LIMITED: N_("The site asked us to stay away for now. Try again later, with a lower --concurrency."),
+}
+_REASONS = {
+    Reason.PAGE_LIMIT: N_(
+        "The crawl reached its page limit with URLs still to visit ({pending}), so this result is partial. "
+        "Raise --max-pages, or continue with --resume."
+    ),
+    Reason.BLOCKED: N_(
+        "The site turned the crawler away, so the pages behind the refusal were not audited. "
+        "Allow Linkproof in its firewall, lower --concurrency, or pass a key with --header."
+    ),
+    Reason.WENT_DOWN: N_(
+        "The site stopped answering during the crawl, so this result is partial. Continue with --resume once it is up."
+    ),
+    Reason.UNREACHABLE: N_("The site could not be reached. Check the address, and that the server is up."),
+    Reason.START_ERROR: N_("The start URL answers with status {detail}. Check it, or start from a page that works."),
+    Reason.MOVED: N_("The start URL redirects to another site. Audit that address instead: {detail}"),
+    Reason.NOT_HTML: N_("The start URL is not a web page ({detail}), and no sitemap lists one. Start from a page."),
+    Reason.INTERRUPTED: N_("The run was interrupted before its end. Continue it with --resume."),
+}
+
+
+def explain(run: Run) -> str | None:
+    """Why a run is not complete, and the next step. None if it is."""
+    if run.status is Status.COMPLETED:
+        return None
+    if run.status is Status.CANCELLED:
+        return _("The run was cancelled, so this result covers only what was crawled. Continue with --resume.")
+    if run.reason is None:
+        return _("The run has not reached its end, so this result is incomplete.")
+    message = _UNREACHABLE.get(run.detail) if run.reason is Reason.UNREACHABLE else None
+    return _(message or _REASONS[run.reason]).format(detail=run.detail or "?", pending=number(run.pending))
+
+
+def nothing_to_fix(report: Report) -> str:
+    """What stands in place of an empty fix list. Only a complete crawl reads as clean."""
+    run = report.run
+    if run.status is Status.COMPLETED:
+        return _("No issue was found.") if run.pages_crawled else _("The site is empty: there was no page to audit.")
+    if run.pages_crawled:
+        return _("No issue was found in the part that was crawled. The rest is unknown.")
+    return _("Nothing was audited.")
+
+
+def moment(when: datetime) -> str:
+    return when.astimezone().strftime("%Y-%m-%d %H:%M %Z")
+
+
+def pages(count: int) -> str:
+    return ngettext("{count} page", "{count} pages", count).format(count=number(count))
+
+
+def issues(count: int) -> str:
+    return ngettext("{count} issue", "{count} issues", count).format(count=number(count))
+
+
+def pair(label: str, value: str) -> str:
+    return _("{label}: {value}").format(label=label, value=value)
+
+
+def what(type: str) -> str:
+    """A stored run may hold a type that this version no longer has."""
+    return _(REGISTRY[type].what) if type in REGISTRY else type
+
+
+def advice(type: str) -> list[tuple[str, str]]:
+    check = REGISTRY.get(type)
+    return [(_("Why it matters"), _(check.why)), (_("How to fix it"), _(check.fix))] if check else []
+
+
+def headline(task: Task) -> str:
+    return what(task.type)
+
+
+def subject(task: Task, wording: Wording) -> str:
+    """What tells a task from the others of its type: a URL, or what its issues share."""
+    first, count = task.issues[0], len(task.issues)
+    if task.remainder:
+        return ngettext("{count} more of this kind", "{count} more of this kind", count).format(count=number(count))
+    if "url" in task.cause:
+        return wording.short(first.url) + (f"#{task.cause['fragment']}" if "fragment" in task.cause else "")
+    if shared := wording.line(task.type, task.cause):
+        return shared
+    if first.details.get("sitewide"):
+        return _("The whole site")
+    if count == 1:
+        return wording.short(first.url)
+    message = ngettext("{url} and {count} more", "{url} and {count} more", count - 1)
+    return message.format(url=wording.short(first.url), count=number(count - 1))
+
+
+def reach(task: Task) -> str:
+    """Where it is, as in "in the footer of 8,000 pages". Empty if the subject says it all."""
+    count = task.pages
+    sources = next((issue.sources for issue in task.issues if issue.sources), None)
+    if not sources and not task.cause:
+        return ""
+    linked = ngettext("linked from {count} page", "linked from {count} pages", count)
+    messages = {
+        Position.HEADER: ngettext("in the header of {count} page", "in the header of {count} pages", count),
+        Position.NAV: ngettext("in the menu of {count} page", "in the menu of {count} pages", count),
+        Position.SIDEBAR: ngettext("in the sidebar of {count} page", "in the sidebar of {count} pages", count),
+        Position.FOOTER: ngettext("in the footer of {count} page", "in the footer of {count} pages", count),
+        Position.COMMENTS: ngettext("in the comments of {count} page", "in the comments of {count} pages", count),
+        None: linked if sources and sources[0].position else ngettext("on {count} page", "on {count} pages", count),
+    }
+    return messages.get(task.position, linked).format(count=number(count))
+
+
+def where(task: Task, wording: Wording) -> str:
+    return " · ".join(filter(None, [subject(task, wording), reach(task)]))
+
+
+def replacement_label(task: Task) -> str:
+    """A suggestion is a guess, and must not read as an instruction."""
+    return _("Link to this instead") if "final" in task.issues[0].details else _("Closest live URL")
+
+
+def sources_label(issue: Issue) -> str:
+    return _("Linked from") if issue.sources and issue.sources[0].position else _("Found on")
+
+
+def place(source: Source) -> str:
+    """Where on its page a link is: its anchor, its part of the page, and its line."""
+    parts = []
+    if source.anchor:
+        parts.append(_("“{text}”").format(text=source.anchor[:200]))
+    if source.position and source.position is not Position.CONTENT:
+        parts.append(_(POSITIONS[source.position]))
+    if source.line:
+        parts.append(_("line {line}").format(line=source.line))
+    return " · ".join(parts)
+
+
+def changes(report: Report) -> dict[State, int]:
+    counts = dict.fromkeys(STATES, 0)
+    for issue in report.issues:
+        counts[issue.state] += 1
+    return counts | {State.FIXED: len(report.fixed)}
+
+
+def not_requested(report: Report) -> Iterator[tuple[str, int]]:
+    return ((_(SKIPS.get(skip, skip)), count) for skip, count in report.coverage.not_requested.items())
+
+
+def load_facts(load: Load) -> Iterator[tuple[str, str]]:
+    """A folder costs its site no request."""
+    if load.requests:
+        yield _("Requests"), number(load.requests)
+        yield _("Downloaded"), size(load.downloaded)
+        yield _("Most at once"), _("{peak} of {limit} allowed").format(peak=load.peak, limit=load.limit)
+    if load.slowdowns:
+        yield _("Times slowed down"), number(load.slowdowns)
+    if load.external:
+        yield _("URLs checked on other sites"), number(load.external)
+    yield _("Duration"), _("{seconds} s").format(seconds=number(load.seconds, 1))
