@@ -149,12 +149,12 @@ def subject(task: Task, wording: Wording) -> str:
         return ngettext("{count} more of this kind", "{count} more of this kind", count).format(count=number(count))
     if "url" in task.cause:
         return wording.short(first.url) + (f"#{task.cause['fragment']}" if "fragment" in task.cause else "")
-    if shared := wording.line(task.type, task.cause):
-        return shared
-    if first.details.get("sitewide"):
-        return _("The whole site")
+    shared = wording.line(task.type, task.cause)
     if count == 1:
-        return wording.short(first.url)
+        one = _("The whole site") if first.details.get("sitewide") else wording.short(first.url)
+        return f"{one} · {shared}" if shared else one
+    if shared:
+        return shared
     message = ngettext("{url} and {count} more", "{url} and {count} more", count - 1)
     return message.format(url=wording.short(first.url), count=number(count - 1))
 
@@ -163,7 +163,7 @@ def reach(task: Task) -> str:
     """Where it is, as in "in the footer of 8,000 pages". Empty if the subject says it all."""
     count = task.pages
     sources = next((issue.sources for issue in task.issues if issue.sources), None)
-    if not sources and not task.cause:
+    if not sources and (len(task.issues) == 1 or not task.cause):
         return ""
     linked = ngettext("linked from {count} page", "linked from {count} pages", count)
     messages = {
