@@ -1,0 +1,162 @@
+"""The result of a migration check: in the terminal, as JSON, and as files."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from linkproof import urls
+from linkproof.audit.migration import Finding, Outcome, Report, Result
+from linkproof.i18n import N_, _, ngettext, number
+from linkproof.reports import files, html
+from linkproof.reports.audit import words
+from linkproof.reports.audit.evidence import FAILURES
+from linkproof.reports.audit.terminal import paint
+from linkproof.reports.text import printable
+from linkproof.reports.widgets import Bar, DataTable, Detail, Field, Record, Tone, percent
+
+OUTCOMES: dict[Outcome, tuple[str, Tone]] = {
+    Outcome.INVALID_URL: (N_("Invalid URL"), "bad"),
+    Outcome.OLD_BROKEN: (N_("Old URL fails"), "bad"),
+    Outcome.REDIRECT_BROKEN: (N_("Redirect fails"), "bad"),
+    Outcome.NOT_REDIRECTED: (N_("Not redirected"), "bad"),
+    Outcome.WRONG_TARGET: (N_("Ends elsewhere"), "bad"),
+    Outcome.TARGET_BROKEN: (N_("New URL fails"), "bad"),
+    Outcome.TARGET_REDIRECTS: (N_("New URL redirects"), "bad"),
+    Outcome.TARGET_BLOCKED: (N_("Blocked by robots.txt"), "bad"),
+    Outcome.TARGET_NOINDEX: (N_("Noindex page"), "bad"),
+    Outcome.TARGET_CANONICALISED: (N_("Canonical elsewhere"), "bad"),
+    Outcome.TEMPORARY: (N_("Temporary redirect"), "warn"),
+    Outcome.CHAIN: (N_("Several hops"), "warn"),
+    Outcome.UNVERIFIED: (N_("Could not verify"), "muted"),
+    Outcome.OK: (N_("OK"), "good"),
+}
+
+_CAUSES = FAILURES | {
+    "acts": N_("not requested, because the URL would act"),
+    "robots_unreadable": N_("robots.txt could not be read"),
+}
+_COLOURS = {"good": "green", "warn": "yellow", "bad": "red"}
+_CSV_COLUMNS = ("line", "old_url", "new_url", "outcome", "findings", "detail", "hops", "final_url", "status")
+_EXAMPLES = 12
+
+
+def _label(outcome: Outcome) -> str:
+    return _(OUTCOMES[outcome][0])
+
+
+def _detail(finding: Finding) -> str:
+    if finding.detail.startswith("http_"):
+        return f"HTTP {finding.detail.removeprefix('http_')}"
+    text = _(_CAUSES[finding.detail]) if finding.detail in _CAUSES else urls.readable(finding.detail)
+    return _("through {urls}").format(urls=text) if finding.outcome is Outcome.CHAIN else text
+
+
+def _bars(report: Report) -> list[Bar]:
+    counts = Counter(row.outcome for row in report.results)
+    return [
+        Bar(_(name), counts[key], tone, percent(counts[key], counts.total()), ("moves", "outcome", key))
+        for key, (name, tone) in OUTCOMES.items()
+        if counts[key] or key is Outcome.OK
+    ]
+
+
+def _totals(report: Report) -> dict[str, int]:
+    counts = Counter(row.outcome for row in report.results)
+    ok, unverified = counts[Outcome.OK], counts[Outcome.UNVERIFIED]
+    return {"total": counts.total(), "ok": ok, "failed": counts.total() - ok - unverified, "unverified": unverified}
+
+
+def _remarks(report: Report) -> Iterator[str]:
+    if skipped := report.plan.skipped:
+        message = ngettext(
+            "{count} row was left out, at line {line}: {reason}.",
+            "{count} rows were left out, the first at line {line}: {reason}.",
+            len(skipped),
+        )
+        yield message.format(count=number(len(skipped)), line=skipped[0].line, reason=skipped[0].reason.explanation)
+    if count := report.unchecked:
+        message = ngettext(
+            "Cancelled: {count} row was not checked.", "Cancelled: {count} rows were not checked.", count
+        )
+        yield message.format(count=number(count))
+
+
+def _columns(report: Report) -> str:
+    return _("Old URLs were read from column {old}, and new ones from column {new}.").format(**report.plan.columns)
+
+
+def summary(report: Report) -> Iterator[str]:
+    """Each outcome's count, worst first, with its first rows."""
+    total, bars = len(report.results), _bars(report)
+    message = ngettext("Checked {count} redirect in {seconds} s", "Checked {count} redirects in {seconds} s", total)
+    yield paint(message.format(count=number(total), seconds=number(report.seconds, 1)), bold=True)
+    yield printable(_columns(report))
+    width, each = max(len(bar.label) for bar in bars), max(_EXAMPLES // max(len(bars) - 1, 1), 1)
+    for bar in bars:
+        label = paint(f"{bar.label:{width}}", _COLOURS.get(bar.tone) if bar.value else None)
+        yield f"  {label}  {number(bar.value):>{len(number(total))}} {bar.note:>5}"
+        rows = [row for row in report.results if row.findings and bar.filter and row.outcome == bar.filter[2]]
+        for row in rows[:each]:
+            parts = [_("line {line}").format(line=row.line), urls.readable(row.old_url), _detail(row.findings[0])]
+            yield printable("      " + " · ".join(part[:200] for part in parts if part))
+    yield from (paint(remark, "yellow") for remark in _remarks(report))
+
+
+def to_json(report: Report) -> str:
+    plan = report.plan
+    document = {
+        "schema": 1,
+        "summary": {**_totals(report), "skipped": len(plan.skipped), "unchecked": report.unchecked},
+        "started_at": report.started_at.isoformat(timespec="seconds"),
+        "input": {"name": printable(plan.name), "columns": plan.columns, "skipped": plan.skipped},
+        "redirects": report.results,
+    }
+    return msgspec.json.encode(document).decode()
+
+
+def write_all(report: Report, folder: Path) -> list[Path]:
+    """In place of an earlier check's files. The HTML report is the first path."""
+    page, sheet, document = paths = [folder / f"migration.{ending}" for ending in ("html", "csv", "json")]
+    files.write_text(page, _page(report))
+    files.write_csv(sheet, _CSV_COLUMNS, map(_row, report.results))
+    files.write_text(document, [to_json(report), "\n"])
+    return paths
+
+
+def _row(row: Result) -> list[object]:
+    outcomes, detail = [finding.outcome for finding in row.findings], row.findings[0].detail if row.findings else None
+    return [row.line, row.old_url, row.new_url, row.outcome, outcomes, detail, len(row.hops), row.final_url, row.status]
+
+
+def _page(report: Report) -> Iterator[str]:
+    outcomes = {str(key): (_(name), tone) for key, (name, tone) in OUTCOMES.items()}
+    fields = [
+        Field("line", _("Line"), "number", show="wide"),
+        Field("outcome", _("Outcome"), "badge", outcomes, filter=True),
+        Field("old", _("Old URL"), "url"),
+        Field("new", _("New URL"), "url", show="wide"),
+        Field("detail", _("Evidence"), show="wide"),
+    ]
+    return html.render(
+        "migration.html",
+        report=report,
+        moment=words.moment(report.started_at),
+        totals=_totals(report),
+        bars=_bars(report),
+        remarks=list(_remarks(report)),
+        columns=_columns(report),
+        table=DataTable("moves", fields, map(_record, report.results)),
+    )
+
+
+def _record(row: Result) -> Record:
+    cells = [row.line, row.outcome, row.old_url, row.new_url, _detail(row.findings[0]) if row.findings else None]
+    if not row.findings:
+        return Record(cells)
+    details = [Detail(_label(finding.outcome), _detail(finding)) for finding in row.findings]
+    details += [Detail(f"HTTP {hop.status}", url=hop.url) for hop in row.hops]
+    if row.final_url and row.status and not (row.hops and row.hops[-1].url == row.final_url):
+        details.append(Detail(f"HTTP {row.status}", url=row.final_url))
+    return Record(cells, details)
