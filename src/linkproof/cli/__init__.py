@@ -19,6 +19,9 @@ COMMANDS = {
     "mute": "Stop counting one issue, with a reason.",
     "config": "Read and change stored settings.",
     "backlinks": "Verify a delivered list of backlinks (also: backlink-check).",
+    "checks": "List the audit's checks, or explain one.",
+    "redirects": "Check that a migration's old URLs reach their new ones.",
+    "demo": "Run both jobs on a bundled sample site, on loopback.",
 }
 
 

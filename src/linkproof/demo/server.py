@@ -1,0 +1,77 @@
+"""One server on 127.0.0.1 for all the sample sites, told apart by their `.localhost` names."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
+from unittest.mock import patch
+
+from linkproof.demo import publishers, shop
+from linkproof.demo.replies import NOT_FOUND, Reply, Stage
+
+
+class Sample:
+    """Set `stage` at any time: the shop changes, and its address does not."""
+
+    def __init__(self, port: int) -> None:
+        self.stage = Stage.BEFORE
+        self._port = port
+        #: The shop's home page.
+        self.shop = f"{self._origin('brightside')}/"
+        #: The vendor's delivery, as the text of a CSV file.
+        self.delivery = publishers.delivery(self._origin)
+        others = publishers.replies(self._origin)
+        self._replies = {stage: others | shop.replies(self._origin, stage) for stage in Stage}
+
+    def _origin(self, name: str) -> str:
+        return f"http://{name}.localhost:{self._port}"
+
+    def reply(self, url: str) -> Reply:
+        return self._replies[self.stage].get(url, NOT_FOUND)
+
+
+@contextmanager
+def serve(port: int = 0) -> Iterator[Sample]:
+    """Serve the sample sites until the block ends. With no port, a free one is taken."""
+    # A proxy from the environment would carry these requests off the machine.
+    direct = ",".join(filter(None, [os.environ.get("no_proxy", os.environ.get("NO_PROXY")), ".localhost"]))
+    with _Server(("127.0.0.1", port), _Handler) as server, patch.dict(os.environ, no_proxy=direct):
+        server.sample = Sample(server.server_address[1])
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield server.sample
+        finally:
+            server.shutdown()
+
+
+class _Server(ThreadingTCPServer):
+    daemon_threads = allow_reuse_address = True
+    request_queue_size = 128
+    sample: Sample
+
+    def handle_error(self, *request: object) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # a client hangs up on a body that it does not need
+            raise
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: _Server
+
+    def do_GET(self) -> None:
+        reply = self.server.sample.reply(f"http://{self.headers['Host']}{self.path}")
+        body = reply.body.encode()
+        self.send_response(reply.status)
+        self.send_header("Content-Type", f"{reply.type}; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        if reply.location:
+            self.send_header("Location", reply.location)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments: object) -> None:
+        pass
