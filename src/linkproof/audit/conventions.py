@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import unquote_to_bytes
+from urllib.parse import unquote
 
 from linkproof import urls
 from linkproof.audit.settings import Settings
@@ -16,13 +16,16 @@ _ACTS = re.compile(
     # A whole path segment only: /blog/how-to-delete-a-file and /sql-delete.html are articles.
     rf"^[^?]*/(?:{_VERBS}|(?:cart|basket|wishlist)/(?:add|remove|clear|change))(?:\.(?:php|aspx?|do|js))?(?:[/?;]|$)"
     rf"|[?&](?:{_VERBS}|remove|_wpnonce|sessid)(?:=|&|$)"
-    rf"|[?&](?:action|act|do|op|task|cmd|mode|route)=[^&]*(?:{_VERBS}|remove|trash|buy)(?![a-z])",
+    rf"|[?&](?:action|act|do|op|task|cmd|mode|route)=[^&]{{0,80}}(?:{_VERBS}|remove|trash|buy)(?![a-z])",
     re.IGNORECASE,
 )
 _PAGE_NUMBER = re.compile(
-    r"/page[-_/]?(?P<path>\d{1,6})(?:/|\.html?)?(?=\?|$)|[?&](?:page|paged|pg|page_?num|pagen_\d+)=(?P<query>\d{1,6})(?=&|$)",
+    r"/page[-_/]?(?P<path>\d{1,6})(?:/(?:index\.html?)?|\.html?)?(?=\?|$)"
+    r"|[?&](?:page|paged|pg|page_?(?:num|no|number)|pagen_\d+)=(?P<query>\d{1,6})(?=&|$)",
     re.IGNORECASE,
 )
+# At the top of a site, and with no slash, it is as likely a name that someone gave a page.
+_PAGE_NAME = re.compile(r"/page[-_]?\d+(?:\.html?)?", re.IGNORECASE)
 _ACCOUNT = re.compile(
     r"(?:^|[/=_-])(?:log-?in|sign[-_]?(?:in|up)|register|(?:my-?)?account|auth|sso|oauth2?|password|cart|basket|checkout"
     r"|wishlist|admin|connexion|panier|compte|personal)(?:[/.?&]|$)",
@@ -33,10 +36,20 @@ _ARCHIVE = re.compile(
 )
 _EMBED = re.compile(r"/(?:embeds?|widgets?|iframe)(?:[/.]|$)", re.IGNORECASE)
 _OPTION = re.compile(r"variant|variation(?:_id)?|colou?r|size|attribute_.*", re.IGNORECASE)
+_OPTION_IN_PATH = re.compile(
+    r"(?:[-_/](?:black|white|gr[ae]y|red|green|blue|navy|yellow|orange|pink|purple|brown|beige|silver|gold"
+    r"|small|medium|large|x{1,3}[sl]|size-\w{1,4})){1,3}(?=/?$|\.html?$)",
+    re.IGNORECASE,
+)
 _OUTBOUND = re.compile(r"/(?:go|goto|out|away|recommends?|refer|aff|redirect|visit|click)(?:[/.?]|$)", re.IGNORECASE)
 _CHOOSER = re.compile(r"[?&](?:lang|language|locale|hl)=|/(?:set-?|switch-?)?(?:lang|language|locale)/", re.IGNORECASE)
-_LOCALE = re.compile(r"/[a-z]{2}(?:[-_][a-z]{2,4})?(?=/|$)", re.IGNORECASE)
+_LOCALE = re.compile(r"/[a-z]{2}(?:[-_](?:[a-z]{2}|han[st]|latn|cyrl))?(?=/|$)", re.IGNORECASE)
 _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?|jsp)$", re.IGNORECASE)
+_TRACKER = re.compile(
+    r"[/._-](?:analytics|matomo|piwik|gtag|gtm|metrika|pixel|track(?:er|ing)?|stats|counter|beacon|ads)\b",
+    re.IGNORECASE,
+)
+_USER_CONTENT = re.compile(r"/(?:forums?|comments?|guestbook|users?|profiles?|members?|threads?)(?:[/.]|$)")
 _NOT_A_NAME = re.compile(r"[!/?]|.*[=&]|(?:top|0|_|-|\.)$", re.IGNORECASE)
 
 
@@ -59,11 +72,14 @@ def is_local(url: str) -> bool:
 def page_number(url: str) -> int:
     """Its place in a paginated list, or 1. `?p=` is left out: it is more often a post's id."""
     found = _PAGE_NUMBER.search(url)
-    return int(found["path"] or found["query"]) if found else 1
+    return int(found["path"] or found["query"]) if found and not _PAGE_NAME.fullmatch(urls.path_and_query(url)) else 1
 
 
-def without_page_number(url: str) -> str:
-    return variant_key(_PAGE_NUMBER.sub(lambda found: "/" if found["path"] else found[0][0], url))
+def is_first_page(first: str, later: str) -> bool:
+    """Whether it is page 1 of the other's list, perhaps without its sorting and filters."""
+    plain = [_PAGE_NUMBER.sub(lambda found: "/" if found["path"] else found[0][0], url) for url in (first, later)]
+    paths = {variant_key(url.partition("?")[0]) for url in plain}
+    return page_number(first) <= 1 and len(paths) == 1 and {*urls.parameters(plain[0])} <= {*urls.parameters(plain[1])}
 
 
 def is_archive(url: str) -> bool:
@@ -75,6 +91,14 @@ def is_embed(url: str) -> bool:
     return bool(_EMBED.search(urls.path(url)))
 
 
+def is_tracker(url: str) -> bool:
+    return is_cdn_service(url) or bool(_TRACKER.search(urls.path(url)))
+
+
+def is_user_content(url: str) -> bool:
+    return bool(_USER_CONTENT.search(urls.path(url)))
+
+
 def is_brand(text: str, url: str) -> bool:
     """Whether the text is the site's own name."""
     return re.sub(r"\W", "", text).lower() in urls.host(url).replace("-", "").split(".")
@@ -83,7 +107,7 @@ def is_brand(text: str, url: str) -> bool:
 def product_key(url: str) -> str:
     """The same for a product's colours and sizes."""
     chosen = [pair for pair in urls.parameters(url) if not _OPTION.fullmatch(pair[0])]
-    return f"{url.partition('?')[0]}?{chosen}"
+    return f"{_OPTION_IN_PATH.sub('', url.partition('?')[0])}?{chosen}"
 
 
 def is_account_page(url: str) -> bool:
@@ -92,12 +116,13 @@ def is_account_page(url: str) -> bool:
 
 
 def redirects_on_purpose(url: str, target: str) -> bool:
-    """An affiliate link, a language chooser or a login gate."""
+    """An affiliate link, a language chooser, a login gate, or an experiment that adds its parameter."""
     start, end = urls.path_and_query(url), urls.path_and_query(target)
     locale = _LOCALE.match(end)
-    localised = locale is not None and end[locale.end() :].rstrip("/") == start.rstrip("/")
+    rest = end[locale.end() :].rstrip("/") if locale else None
+    localised = rest == start.rstrip("/") or (rest == "" and "lang" in start.lower())
     gate = is_account_page(target) and start.rstrip("/") != end.rstrip("/")
-    return bool(_OUTBOUND.match(start) or _CHOOSER.search(start)) or localised or gate
+    return bool(_OUTBOUND.match(start) or _CHOOSER.search(start)) or localised or gate or end.startswith(f"{start}?")
 
 
 def is_home_alias(url: str) -> bool:
@@ -107,17 +132,21 @@ def is_home_alias(url: str) -> bool:
 
 def variant_key(url: str) -> str:
     """The same for URLs that differ by letter case, a last slash, an index file or tracking parameters."""
-    path = _INDEX_FILE.sub("", urls.path(url)).rstrip("/")
+    path = _INDEX_FILE.sub("", unescaped(urls.path(url))).rstrip("/")
     return f"{urls.origin(url)}{path}?{sorted(urls.parameters(url))}".lower()
 
 
+def unescaped(url: str) -> str:
+    """The same for URLs that differ at most in how they escape characters."""
+    return unquote(url, errors="backslashreplace")
+
+
 def same(left: str, right: str) -> bool:
-    """Whether two URLs differ at most in how they escape characters."""
-    return left == right or unquote_to_bytes(left) == unquote_to_bytes(right)
+    return left == right or unescaped(left) == unescaped(right)
 
 
 def distinct(addresses: Iterable[str | None]) -> list[str]:
-    return list({unquote_to_bytes(url): url for url in addresses if url}.values())
+    return list({unescaped(url): url for url in addresses if url}.values())
 
 
 def names_itself(url: str, canonical: str, settings: Settings) -> bool:

@@ -79,7 +79,7 @@ async def load_robots(site: Site, source: Source, origin: str, *, private: bool)
         response = Response(request.url, 404)  # a folder that is served under a path has no say in robots.txt
     else:
         response = await source.get(request)
-    if response.status == 500:  # the client itself has asked again after any other passing failure
+    if (response.status or 0) >= 500 and response.status not in (502, 503, 504):  # the client has retried those
         response = await source.get(request)
     site.robots[origin] = RobotsFile(response, Robots.of(response))
 

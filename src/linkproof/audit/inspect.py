@@ -48,10 +48,7 @@ class Inspector:
         alternates = [
             (relation.attributes["hreflang"], relation.url)
             for relation in page.relations
-            if "alternate" in relation.rel
-            and "hreflang" in relation.attributes
-            and relation.url
-            and not relation.in_body
+            if relation.is_version and relation.url
         ]
         text = page.content.text
         return Summary(
@@ -101,7 +98,7 @@ def _visit(page: Page, answer: Answer, summary: Summary) -> Visit:
     if summary.refresh:
         others[summary.refresh.url, Kind.REFRESH] = summary.refresh.line
     for relation in page.relations:
-        if relation.url and relation.url != page.url and (relation.is_canonical or "hreflang" in relation.attributes):
+        if relation.url and relation.url != page.url and (relation.is_canonical or relation.is_version):
             others.setdefault((relation.url, Kind.RELATED), relation.line)
     if urls.has_scheme(image := page.head.meta.get("og:image", "")) and (image_url := urls.typed(image)):
         others[image_url, Kind.SOCIAL_IMAGE] = None

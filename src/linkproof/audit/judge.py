@@ -1,15 +1,17 @@
 """Runs the checks on a survey, and turns what they find into issues."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from linkproof.audit import checks, records
 from linkproof.audit.checks import Check
 from linkproof.audit.checks.registry import Finding, Needs, Pages
 from linkproof.audit.issues import Issue, Source
 from linkproof.audit.records import Kind
+from linkproof.audit.site import Node
 from linkproof.audit.survey import Survey
 from linkproof.page.text import collapse
 
@@ -65,13 +67,21 @@ class Judge:
         """Whether this run looked well enough to say that an earlier issue, which it did not find, is gone."""
         if (check := self._checks.get(issue.type)) is None:
             return False
+        if check.pages is not Pages.ALL and self._survey.shut_out:  # the pages were not judged at all
+            return False
         if issue.details.get("sitewide"):  # it may only have broken up into issues of single pages
-            return self._survey.complete and _cause(check, issue.details) not in self._found
+            example = replace(issue, url=issue.details.get("example", issue.url), sources=[], sources_total=0)
+            looked = self._survey.reached_all or check.settled(self._survey, example)
+            return self._survey.complete and looked and _cause(check, issue.details) not in self._found
         return issue.url not in self._sharing.get(issue.type, ()) and check.settled(self._survey, issue)
 
     def _page_findings(self) -> dict[str, list[Finding]]:
         survey = self._survey
-        counted = {Pages.INDEXABLE: survey.indexable, Pages.READABLE: survey.readable}
+        counted: dict[Pages, Container[Node]] = {
+            Pages.INDEXABLE: survey.indexable,
+            Pages.READABLE: survey.readable,
+            Pages.UNFRAMED: survey.indexable.keys() - survey.graph.targets_of(Kind.EMBED),
+        }
         by_type: dict[str, list[Finding]] = {}
         for node in survey.site.pages:
             for found in records.decode_found(node.page.found) if node.page and node.page.found else ():

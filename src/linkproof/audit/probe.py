@@ -1,7 +1,10 @@
 """Questions that no link asks: what a missing page looks like, what the host's twins do, how slow a page is."""
 
+import re
 import secrets
+from bisect import bisect_right
 from collections.abc import Callable
+from itertools import islice
 from statistics import median
 
 from msgspec import Struct
@@ -9,15 +12,18 @@ from msgspec import Struct
 from linkproof import urls
 from linkproof.audit import conventions
 from linkproof.audit.answers import answer_of
-from linkproof.audit.records import Summary
-from linkproof.audit.site import Node, Site
+from linkproof.audit.records import Answer, Summary
+from linkproof.audit.site import AS_ASSET, Node, Site
 from linkproof.audit.source import Source
 from linkproof.net import Read, Request, Response, start
 from linkproof.net.robots import product_token
+from linkproof.page import facts
 
 SLOW_SECONDS = 0.8
 _MOST_TIMED = 20
+_MOST_REREAD = 20
 _VARIANT_SECONDS = 5.0
+_PASSWORD = re.compile(rb"""type=["']?password""", re.IGNORECASE)
 
 
 class Sample(Struct):
@@ -30,6 +36,7 @@ class Sample(Struct):
     page: Summary | None
     #: It has a password field, or its script can add noindex.
     excused: bool
+    no_such_host: bool
 
 
 class Probes(Struct):
@@ -38,6 +45,8 @@ class Probes(Struct):
     variants: list[Sample] = []
     #: The median first-byte time of the slowest pages, by node id.
     timings: dict[int, float] = {}
+    #: Missing stylesheets and scripts that their page had stopped naming when it was read again, by node id.
+    replaced: set[int] = set()
 
 
 class Prober:
@@ -60,11 +69,34 @@ class Prober:
             again = [await self._source.get(request), await self._source.get(request)]
             if all(response.ok for response in again):
                 probes.timings[node.id] = median([first_byte(node), *(response.first_byte for response in again)])
+        if "resource_broken" in types:
+            probes.replaced = await self._replaced_assets()
         return probes
+
+    async def _replaced_assets(self) -> set[int]:
+        """A deploy in mid-crawl deletes the files that the pages read before it named."""
+        site = self._site
+        assets = (node for node in site.nodes if node.roles & AS_ASSET and node.own and not node.redirects)
+        by_page: dict[Node, list[Node]] = {}
+        for asset in islice((node for node in assets if node.answer and _is_no_file(node.answer)), _MOST_REREAD):
+            at = bisect_right(site.pages, site.targets.index(asset.id), key=lambda page: page.first_edge)
+            by_page.setdefault(site.pages[at - 1], []).append(asset)
+        replaced: set[int] = set()
+        for page, missing in by_page.items():
+            response = await self._source.get(Request(page.url, Read.HTML, self._private, follow=lambda url: False))
+            if _has_html(response) and not answer_of(response, read=True).wall:
+                # Without the query, which may be a time that is new on every request.
+                named = {resource.url.partition("?")[0] for resource in facts.read(response).resources}
+                replaced.update(asset.id for asset in missing if asset.url.partition("?")[0] not in named)
+        return replaced
 
     def _guess(self, url: str) -> Request:
         seconds = min(self._site.settings.timeout, _VARIANT_SECONDS)
-        return Request(url, Read.HTML, self._private, seconds, follow=lambda url: False, retry=False)
+
+        def stays(target: str) -> bool:  # a twin that sends visitors to its own /en/ is still a second copy
+            return target.startswith(url) and self._allowed(target)
+
+        return Request(url, Read.HTML, self._private, seconds, follow=stays, retry=False)
 
     def _allowed(self, url: str) -> bool:
         site = self._site
@@ -75,15 +107,20 @@ class Prober:
     async def _sample(self, request: Request) -> Sample:
         response = await self._source.get(request)
         page = self._summarise(response) if _has_html(response) else None
-        scripted = page is not None and page.is_shell and b"noindex" in response.body
-        login = b'type="password"' in response.body or b"type=password" in response.body
+        scripts = (part.partition(b"</script")[0] for part in response.body.split(b"<script")[1:])
+        scripted = any(b"noindex" in script for script in scripts)
+        login = bool(_PASSWORD.search(response.body))
         login = login or (bool(response.hops) and conventions.is_account_page(response.url))
         wall = answer_of(response, read=True).wall
-        return Sample(request.url, response.url, response.status, wall, page, scripted or login)
+        return Sample(request.url, response.url, response.status, wall, page, scripted or login, response.no_such_host)
 
 
 def first_byte(node: Node) -> float:
     return node.answer.first_byte if node.answer else 0.0
+
+
+def _is_no_file(answer: Answer) -> bool:
+    return answer.gone or (answer.ok and answer.is_html)
 
 
 def _has_html(response: Response) -> bool:

@@ -7,27 +7,20 @@ from itertools import islice
 
 from linkproof import urls
 from linkproof.audit import conventions
+from linkproof.audit.answers import answer_of
 from linkproof.audit.graph import Graph
+from linkproof.audit.not_found import NotFound
 from linkproof.audit.previous import Previous
 from linkproof.audit.probe import Probes
 from linkproof.audit.records import Answer, Kind, Summary
 from linkproof.audit.report import Reason, Run, Status
-from linkproof.audit.scope import Zone
-from linkproof.audit.site import LISTED, Chain, Node, Site
+from linkproof.audit.scope import Skip, Zone
+from linkproof.audit.site import LISTED, PUBLISHED, Chain, Node, Site, SitemapFile
+from linkproof.audit.versions import Versions, read_versions
 from linkproof.net import Response, walls
 from linkproof.net.robots import GOOGLEBOT
-from linkproof.page.sketch import similarity
-from linkproof.page.text import fold
 
 _MOST_RIVALS = 3
-_NOT_FOUND = re.compile(
-    r"(?:(?:oops|sorry|error|erreur|ошибка)\W*)*(?:404\W*)?(?:error|erreur|ошибка)?\W*"
-    r"(?:(?:this |the |that )?(?:page |file |product |article )?(?:was |is )?not found|nothing found"
-    r"|(?:this |the |that )?page (?:(?:does not|doesn't) exist|(?:cannot|can't|could not) be found)"
-    r"|page (?:introuvable|non trouvee)|(?:страница|товар) не найдена?|ничего не найдено|seite nicht gefunden"
-    r"|pagina no encontrada)?\W*(?:404)?\W*"
-)
-_TITLE_PARTS = re.compile(r" [-|·:/»] |: ")
 
 
 class Survey:
@@ -46,7 +39,6 @@ class Survey:
         self.previous, self.now, self.live = previous, run.started_at, live
         self._turned_away = run.reason is Reason.BLOCKED
         self._google_rules: dict[int, str | None] = {}
-        self._alternates: dict[int, list[tuple[str, Node]]] = {}
         root = site.find(site.scope.root)
         #: The page at the root or, where there is none, the start page.
         self.home = site.end(root) if root and site.end(root).page else site.node(start.url)
@@ -58,10 +50,19 @@ class Survey:
         self._filter = re.compile(self.settings.filter_urls) if self.settings.filter_urls else None
 
     def _narrowed(self) -> bool:
-        if not self.settings.include and not self.settings.exclude:
-            return False
-        unseen = (node for node in self.site.nodes if node.wants_body and not node.answer)
-        return any(self.site.scope.excludes(node.url, page=True) for node in unseen)
+        """Whether pages that search engines read were kept from us, by the settings or by robots.txt."""
+        return any(
+            self.site.scope.excludes(node.url, page=True)
+            or (node.skipped is Skip.ROBOTS and not self.google_rule(node))
+            for node in self.site.nodes
+            if not node.answer and node.wants_body
+        )
+
+    @cached_property
+    def reached_all(self) -> bool:
+        """The crawl is complete, and no page failed that may have held the only link to another."""
+        pages = (answer for node, answer in self.answered() if node.wants_body)
+        return self.complete and not self.shut_out and not any(a.silent or (a.status or 0) >= 500 for a in pages)
 
     def answered(self) -> Iterator[tuple[Node, Answer]]:
         return ((node, node.answer) for node in self.site.nodes if node.answer)
@@ -93,6 +94,53 @@ class Survey:
     @cached_property
     def sitemaps_loaded(self) -> bool:
         return all(file.loaded or not (file.declared or file.exists) for file in self.site.sitemaps)
+
+    def robots_answered(self, origin: str) -> bool:
+        """Whether robots.txt gave its rules, or said that there are none."""
+        if (file := self.site.robots.get(origin)) is None:
+            return False
+        answer = answer_of(file.response, read=True)
+        return (answer.status or 500) < 500 and answer.status != 429 and not (answer.silent or answer.wall)
+
+    @cached_property
+    def sitemaps_answered(self) -> bool:
+        """robots.txt and each sitemap gave a real answer, even if that was a 404."""
+        files = self.site.sitemaps
+        return bool(files) and self.robots_answered(self.site.origin) and all(map(_is_answer, files))
+
+    @cached_property
+    def annotations_known(self) -> bool:
+        """No sitemap went unread that could hold hreflang annotations."""
+        files = (file for file in self.site.sitemaps if file.declared or file.exists)
+        return not self.settings.only and all(_is_answer(file) and not (file.exists and file.error) for file in files)
+
+    @cached_property
+    def site_rule(self) -> str | None:
+        """The Disallow pattern that keeps Googlebot from the root."""
+        root = self.site.scope.root
+        return None if self.settings.staging else self.site.rules(root).blocking_rule(root, GOOGLEBOT)
+
+    @cached_property
+    def noindexed(self) -> tuple[list[Node], int]:
+        """The noindex pages, and how many pages there are. One that only forwards is meant to stay out."""
+        pages = [node for node in self.site.pages if node.page and not node.page.refresh]
+        return [node for node in pages if node.answer and node.answer.noindex], len(pages)
+
+    @cached_property
+    def mostly_noindex(self) -> bool:
+        hidden, pages = self.noindexed
+        return pages >= 10 and len(hidden) > 0.8 * pages and not (self.settings.only or self.settings.staging)
+
+    @property
+    def shut_out(self) -> bool:
+        """One rule keeps search engines from the whole site, so that little else about its pages is judged."""
+        return self.mostly_noindex or self.site_rule is not None
+
+    def own_obstacle(self, node: Node) -> str | None:
+        """As `not_indexable`, less what follows from such a rule: that has one issue, and not one for each page."""
+        reason = self.not_indexable(node)
+        by_rule = reason == "robots" and self.google_rule(node) == self.site_rule
+        return None if by_rule or (reason == "noindex" and self.mostly_noindex) else reason
 
     def is_wall(self, response: Response) -> bool:
         return bool(walls.challenge_header(response) or walls.wall_marker(response))
@@ -139,34 +187,39 @@ class Survey:
 
     @cached_property
     def readable(self) -> dict[Node, Summary]:
-        """The indexable pages whose text is worth judging: no script's empty shell, and no error page in disguise."""
-        return {node: page for node, page in self.indexable.items() if not page.is_shell and node not in self.soft_404}
+        """The indexable pages whose text is worth judging: no script's shell, forwarding notice or error page."""
+        pages = self.indexable.items()
+        return {node: page for node, page in pages if not (page.is_shell or page.refresh or node in self.soft_404)}
 
     @cached_property
     def soft_404(self) -> dict[Node, str]:
         """Pages that say "not found" with status 200, and how that shows."""
-        home = self.home.page
-        # A site that shows its home page for any path, or leads there, has no not-found page to compare with.
-        models = [
-            sample.page
-            for sample in self.probes.missing
-            if sample.page and not (sample.wall or sample.excused or sample.page.is_shell) and sample.page.words >= 2
-            if not (home and _same_text(sample.page, home))
-            if sample.url == sample.asked or _says_not_found(sample.page.title)
-        ]
+        sign = NotFound(self.probes.missing, self.home.page).sign
+        pages = ((node, page) for node, page in self.indexable.items() if node is not self.home and not page.is_shell)
+        return {node: found for node, page in pages if (found := sign(page))}
+
+    @cached_property
+    def copies(self) -> dict[Node, Node]:
+        """The pages that repeat another under a variant of its URL, each with that other."""
+        by_text: dict[int, list[Node]] = {}
+        for node, page in self.readable.items():
+            if page.words and not self.is_generated(node):
+                by_text.setdefault(page.text_hash, []).append(node)
         found = {}
-        for node, page in self.indexable.items():
-            if node is not self.home and not page.is_shell:
-                if any(_same_text(model, page) for model in models):
-                    found[node] = "same_as_missing_page"
-                elif page.words < 100 and _says_not_found(page.title):
-                    found[node] = "not_found_title"
+        for nodes in (nodes for nodes in by_text.values() if len(nodes) > 1):
+            plainest: dict[str, Node] = {}
+            # With the cases swapped, lower case sorts first.
+            for node in sorted(nodes, key=lambda node: (len(node.url), node.url.swapcase())):
+                if (first := plainest.setdefault(conventions.variant_key(node.url), node)) is not node:
+                    found[node] = first
         return found
 
     @cached_property
     def comparable(self) -> dict[Node, Summary]:
         """The pages that may be called duplicates."""
-        return {node: page for node, page in self.readable.items() if not self.is_generated(node)}
+        return {
+            node: page for node, page in self.readable.items() if not (self.is_generated(node) or node in self.copies)
+        }
 
     def is_generated(self, node: Node) -> bool:
         return self._filter is not None and bool(
@@ -178,14 +231,13 @@ class Survey:
         found = self._segment and (self._segment.search(urls.readable(node.url)) or self._segment.search(node.url))
         return node.page.lang if node.page else "", (found and found[1]) or ""
 
-    def alternates(self, node: Node) -> list[tuple[str, Node]]:
-        """The page's hreflang annotations, from its markup, its headers and the sitemaps together."""
-        listing = self.site.listings.get(node.id)
-        if not (merged := (node.page.alternates if node.page else []) + (listing.alternates if listing else [])):
-            return []
-        if node.id not in self._alternates:
-            self._alternates[node.id] = list(dict.fromkeys((code.lower(), self.site.node(url)) for code, url in merged))
-        return self._alternates[node.id]
+    @cached_property
+    def versions(self) -> dict[Node, Versions]:
+        return read_versions(self.site)
+
+    def codes(self, page: Node, target: Node) -> list[str]:
+        """The hreflang codes under which a page lists a URL."""
+        return self.versions[page].codes(target.url) if page in self.versions else []
 
     def rivalries(self, alike: list[Node]) -> Iterator[tuple[Node, list[str], int]]:
         """Of pages that are alike, each that competes with others: some of their URLs, and the size of its group.
@@ -197,8 +249,8 @@ class Survey:
             scopes.setdefault(self.scope_of(node), []).append(node)
         for group in scopes.values():
             for node in group:
-                versions = {node, *(target for _, target in self.alternates(node))}
-                if others := list(islice((other.url for other in group if other not in versions), _MOST_RIVALS)):
+                apart = (o for o in group if not (o is node or self.codes(node, o) or self.codes(o, node)))
+                if others := [other.url for other in islice(apart, _MOST_RIVALS)]:
                     yield node, others, len(group)
 
     @cached_property
@@ -206,8 +258,11 @@ class Survey:
         """The redirects of our own URLs that something links to or lists."""
         linked = {chain.nodes[0] for chain in self.linked}
         starts = (node for node, answer in self.answered() if answer.location and node.own)
-        listed = self.site.listings
-        return [self.site.chain(node) for node in starts if node in linked or node.id in listed]
+        return [self.site.chain(node) for node in starts if node in linked or self.is_published(node)]
+
+    def is_published(self, node: Node) -> bool:
+        """A sitemap or `--known-urls` names this very URL."""
+        return node.id in self.site.listings or bool(node.roles & PUBLISHED and not node.redirects)
 
     @cached_property
     def linked(self) -> list[Chain]:
@@ -226,26 +281,14 @@ class Survey:
         return answer.gone or (answer.no_such_host and self.names_resolve)
 
     def is_failing(self, node: Node) -> bool:
-        """Dead, or one of our own URLs with a confirmed server error."""
-        return self.is_dead(node) or (node.own and node.answer is not None and node.answer.server_error)
+        """Dead, or one of our own URLs that twice gave a server error or no answer."""
+        answer = node.answer if node.own else None
+        return self.is_dead(node) or bool(answer and (answer.server_error or (answer.silent and not answer.tentative)))
 
     @cached_property
     def depths(self) -> dict[int, int]:
         return self.graph.depths(self.home)
 
 
-def _same_text(left: Summary, right: Summary) -> bool:
-    if left.text_hash == right.text_hash:
-        return True
-    # An error page often repeats the path that was asked for. A page that is mostly template needs its title too.
-    return left.title == right.title and similarity(left.sketch, right.sketch) >= 0.8
-
-
-def _says_not_found(title: str) -> bool:
-    parts = _TITLE_PARTS.split(fold(title[:200]))
-    says = [len(part) < 50 and bool(re.search(r"\w", part) and _NOT_FOUND.fullmatch(part)) for part in parts]
-    words = " ".join(part for part, said in zip(parts, says, strict=True) if said)
-    # "404: how to fix it" is an article; "404 | Shop" is not, and neither is "Error: not found | Shop".
-    return bool(re.search(r"404|found|exist|trouv|найден|gefunden|encontrada", words)) and all(
-        said or len(part.split()) <= 3 for part, said in zip(parts, says, strict=True)
-    )
+def _is_answer(file: SitemapFile) -> bool:
+    return not file.refused and not file.failure and (file.status or 500) < 500

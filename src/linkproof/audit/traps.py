@@ -14,7 +14,9 @@ MOST_VARIANTS = 500
 _ENDLESS = 100
 
 _SESSION = re.compile(
-    r"[;?&](?:(?:j|php|asp|cf)?sess(?:ion)?_?id\w*|oscsid|zenid)=[^&?;]*|[;?&](?:sid|s|session)=[0-9a-f]{16,}",
+    # A small number is a talk at a conference, say, and no visitor's session.
+    r"[;?&](?!session_?id=\d{0,6}(?:&|$))(?:(?:j|php|asp|cf)?sess(?:ion)?_?id\w*|oscsid|zenid)=[^&?;]*"
+    r"|[;?&](?:sid|s|session)=[0-9a-f]{16,}",
     re.IGNORECASE,
 )
 _DATE = re.compile(r"(?<!\d)(\d{4})[/-]\d\d?(?!\d)")

@@ -1,10 +1,13 @@
 """A page's own text, apart from what surrounds it on every page."""
 
 from msgspec import Struct
+from turbohtml import Element
 
 from linkproof.page.document import INLINE, Document
 from linkproof.page.text import collapse, dense_characters
 
+NOT_TEXT = "script, style, noscript, iframe, noembed, noframes"
+CODE = "pre, code, samp, kbd, tt, textarea"
 _AROUND = (
     "nav, aside, [role=navigation], [role=complementary], [role=banner], [role=contentinfo],"
     " :is(header, footer):not(article *, main *, section *, [role=main] *)"
@@ -30,9 +33,13 @@ def take_content(document: Document) -> Content:
     if root is None:
         return Content("", 0, "")
     root.remove(_AROUND)
-    samples = root.select(":is(pre, code, samp, kbd, tt, textarea):not(pre *, code *, samp *, kbd *, tt *)")
+    samples = root.select(f":is({CODE}):not(pre *, code *, samp *, kbd *, tt *)")
     code = collapse(" ".join([sample.text for sample in samples]))
-    # With the inline tags gone, each text that is left is a block's, and a space belongs between two of them.
-    root.strip_tags(_INLINE).normalize()
-    text = collapse(" ".join(root.strings))
+    text = block_text(root)
     return Content(text, text.count(" ") + 1 + dense_characters(text) // 2 if text else 0, code)
+
+
+def block_text(root: Element) -> str:
+    """With the inline tags gone, each text that is left is a block's, and a space belongs between two of them."""
+    root.strip_tags(_INLINE).normalize()
+    return collapse(" ".join(root.strings))

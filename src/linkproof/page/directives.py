@@ -14,7 +14,7 @@ UNFOLLOWED = frozenset({"nofollow", "sponsored", "ugc"})
 _BOTS = ("robots", "googlebot")
 _VALUED = frozenset({"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"})
 _PREFIX = re.compile(r"\s*([a-z][\w-]*)\s*:(.*)", re.DOTALL)
-_VALUED_RULE = re.compile(r"max-[a-z-]+\s*:\s*[\w-]*")
+_VALUED_RULE = re.compile(r"max-[a-z-]{1,20}\s*:\s*[\w-]*")
 _WORD = re.compile(r"[a-z][a-z_-]*")
 _LINK = re.compile(r'<([^<>]*)>((?:"[^"]*"|[^,"<])*)')
 _PARAMETER = re.compile(r';\s*([\w-]+)\s*=\s*(?:"([^"]*)"|([^\s;]*))')
@@ -51,6 +51,12 @@ class Relation(Struct, frozen=True):
     def is_canonical(self) -> bool:
         """Whether this is a canonical that Google honours."""
         return "canonical" in self.rel and self.url is not None and not self.in_body and not self.attributes
+
+    @property
+    def is_version(self) -> bool:
+        """Whether this is an hreflang annotation. A feed that states its language is none."""
+        is_page = "html" in self.attributes.get("type", "html").lower()
+        return "alternate" in self.rel and "hreflang" in self.attributes and is_page and not self.in_body
 
 
 class Refresh(Struct, frozen=True, array_like=True):

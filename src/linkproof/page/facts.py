@@ -8,24 +8,24 @@ from msgspec import Struct
 from linkproof import urls
 from linkproof.net import Response
 from linkproof.page import directives
-from linkproof.page.content import Content, take_content
+from linkproof.page.content import NOT_TEXT, Content, take_content
 from linkproof.page.directives import Refresh, Relation, RobotsRule
 from linkproof.page.document import Document, text_or_alt
 from linkproof.page.head import Head, read_head
+from linkproof.page.leftovers import Leftover, find_leftover
 from linkproof.page.links import Links, ScriptedLink, read_links, read_scripted_links
 from linkproof.page.media import Image, Resource, read_images, read_resources
 from linkproof.page.shell import has_empty_app_root
 from linkproof.page.things import Thing, read_things
 
 _QUOTED_NAME = re.compile(r"""["']#?([A-Za-z][\w-]{0,60})(?=\\?["'])""")
+_SETS_TITLE = re.compile(r"document\.title\s*\+?=(?!=)")  # counters only read it
 _TEMPLATING = "[v-cloak], [v-if], [v-for], [v-model], [ng-app], [data-ng-app], [ng-controller], #app"
 
 
 class Page(Struct, frozen=True):
     url: str
     headers: dict[str, str]
-    #: Bytes of HTML, uncompressed.
-    size: int
     encoding: str
     #: Whether the bytes are valid in that encoding, and how many replacement characters the text shows.
     decodes: bool
@@ -51,6 +51,7 @@ class Page(Struct, frozen=True):
     #: It shows nothing until its scripts run.
     is_shell: bool
     content: Content
+    leftover: Leftover | None
 
     @property
     def title(self) -> str:
@@ -77,7 +78,7 @@ def read(response: Response) -> Page:
     # Google takes links from the raw HTML too, before it renders.
     unscripted = [(link, at.source_line) for at, inner in document.noscripts("<a ") for link in inner.select("a[href]")]
 
-    tree.remove("script, style, noscript, iframe, noembed, noframes")
+    tree.remove(NOT_TEXT)
     headings = list(tree.iter_elements(("h1", "h2", "h3", "h4", "h5", "h6")))
     h1 = [text_or_alt(heading) or _label(heading.html) for heading in headings if heading.tag == "h1"]
     outline = [(int(heading.tag[1]), heading.source_line) for heading in headings]
@@ -91,7 +92,6 @@ def read(response: Response) -> Page:
     return Page(
         response.url,
         response.headers,
-        len(response.body),
         document.encoding,
         _decodes(response.body, document.encoding),
         replacements,
@@ -108,10 +108,11 @@ def read(response: Response) -> Page:
         images,
         form_actions,
         names,
-        "document.title" in scripts,
+        bool(_SETS_TITLE.search(scripts)),
         templated,
         empty_root and content.words < 20,
         content,
+        find_leftover(response, everything, content.code, templated=templated),
     )
 
 

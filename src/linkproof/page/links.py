@@ -17,7 +17,9 @@ _TWO_SCHEMES = re.compile(r"\s*(?:https?:/*https?(?::|//)|https?//)", re.IGNOREC
 _PLACEHOLDER = re.compile(r"\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<\?(?:php|=)|<%.*%>|%7B%7B.*%7D%7D|\[object(?: |%20)Object\]")
 _SUSPECT = ("{", "<", "%7B", "[object", "/http", ":http", "http//", "https//")
 _NAVIGATES = re.compile(
-    r"""(?:\blocation(?:\.href)?\s*=|\blocation\.(?:assign|replace)\(|\bwindow\.open\()\s*(["'])([^"']+)\1\s*(?!\s*\+)"""
+    r"\b(?:location(?:\.href)?\s*=|location\.(?:assign|replace)\(|window\.open\("
+    r"""|(?i:go|go_?to\w{0,9}|navigate\w{0,9}|redirect\w{0,9}|open_?(?:url|page|link))\((?=\s*["'](?:/|https?:)))"""
+    r"""\s*(["'])([^"']+)\1(?!\s*\+)"""
 )
 _SCRIPT_HOOKS = "[onclick], [role=button], [role=tab], [data-toggle], [data-bs-toggle], [aria-controls]"
 _MAY_HAVE_HREF = frozenset({"a", "area", "link", "base"})

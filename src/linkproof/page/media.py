@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from itertools import islice
 
 from msgspec import Struct
 from turbohtml import Element
@@ -11,6 +12,7 @@ from linkproof.page.document import Document, tokens
 
 # A candidate's URL runs to the next space and may hold commas; commas at its end close the candidate.
 _CANDIDATE = re.compile(r"[^\s,]\S*(?<!,)(?:(?=,)|(?P<descriptors>\s[^,]*)?)", re.ASCII)
+_RESERVES_SPACE = re.compile(r"aspect-ratio|(?<![\w-])height\s*:\s*[\d.cv]")
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-srcset", "data-lazy-srcset")
 
 
@@ -93,13 +95,16 @@ def _image(element: Element) -> Image:
         or attr("aria-hidden") == "true"
         or (attr("width") in ("0", "1") and attr("height") in ("0", "1"))  # a counter's pixel
     )
-    sized = bool(attr("width") and attr("height")) or "aspect-ratio" in (style := attr("style") or "")
-    sized = sized or ("width" in style and "height" in style)
+    sized = bool(attr("width") and attr("height")) or bool(_RESERVES_SPACE.search(attr("style") or ""))
     has_source = not lazy or bool(attr("srcset")) or _has_fallback(element)
     return Image((lazy or src)[:200], element.source_line, described, sized, has_source)
 
 
 def _has_fallback(element: Element) -> bool:
-    """Whether a `<noscript>` in or beside this element shows the image."""
-    parent = (element.closest("picture") or element).parent
-    return parent is not None and any("<img" in other.text for other in parent.find_all("noscript", limit=20))
+    """Whether a `<noscript>` in or right beside this element, or the link around it, shows the image."""
+    picture = element.closest("picture")
+    near = list(picture.find_all("noscript", limit=3)) if picture else []
+    for anchor in filter(None, (picture or element, element.closest("a"))):
+        for side in (anchor.next_siblings, anchor.previous_siblings):
+            near += islice((other for other in side if isinstance(other, Element)), 2)
+    return any(other.tag == "noscript" and "<img" in other.text for other in near)

@@ -37,7 +37,7 @@ def fold(text: str) -> str:
     """
     if text.isascii():
         return collapse(text.lower().replace("`", "'"))
-    text = _GUILLEMET_SPACE.sub("", _INVISIBLE.sub("", text))
+    text = _GUILLEMET_SPACE.sub("", collapse(_INVISIBLE.sub("", text)))
     text = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold()))
     return collapse(unicodedata.normalize("NFC", text).translate(_LOOKALIKES))
 

@@ -6,7 +6,7 @@ from linkproof import urls
 from linkproof.audit import conventions
 from linkproof.audit.checks import settled
 from linkproof.audit.checks.registry import Finding, Pages, page_check, site_check
-from linkproof.audit.issues import Evidence, Severity
+from linkproof.audit.issues import Evidence, Issue, Severity
 from linkproof.audit.records import Summary
 from linkproof.audit.scope import Zone
 from linkproof.audit.settings import Settings
@@ -80,7 +80,7 @@ def canonical_target_broken(survey: Survey) -> Iterator[Finding]:
     """
     for node, _page, target in _canonicalised(survey):
         end = survey.site.end(target)
-        if end.answer and (survey.is_failing(end) or (end.own and end.answer.silent and not end.answer.tentative)):
+        if end.answer and survey.is_failing(end):
             yield Finding(node.url, {"target": target.url, **end.answer.evidence()})
 
 
@@ -94,13 +94,13 @@ def canonical_target_non_indexable(survey: Survey) -> Iterator[Finding]:
     for node, _page, target in _canonicalised(survey):
         hidden = node.answer is not None and node.answer.noindex  # then nothing is lost
         if target.own and not hidden and not survey.is_failing(survey.site.end(target)):
-            reason = survey.not_indexable(target)
+            reason = survey.own_obstacle(target)
             if reason and not (reason == "redirect" and _wrong_origin(survey, node, target)):
                 yield Finding(node.url, {"target": target.url, "reason": reason})
 
 
 def _wrong_origin(survey: Survey, node: Node, target: Node) -> str | None:
-    allowed = {urls.host(url) for url in map(urls.typed, survey.settings.canonical_hosts) if url}
+    allowed = (urls.host(url) for url in map(urls.typed, survey.settings.canonical_hosts) if url)
     if survey.settings.staging or urls.host(target.url) in allowed:
         return None
     if target.zone is not Zone.INTERNAL and urls.host(target.url) != urls.host(node.url):
@@ -120,7 +120,11 @@ def canonical_wrong_origin(survey: Survey) -> Iterator[Finding]:
             yield Finding(node.url, {"target": target.url, "origin": urls.origin(target.url), "problem": problem})
 
 
-@site_check(Severity.CRITICAL, settled=settled.crawl_finished)
+def _mass_settled(survey: Survey, issue: Issue) -> bool:
+    return survey.complete and settled.sources_seen(survey, issue)
+
+
+@site_check(Severity.CRITICAL, settled=_mass_settled)
 def canonical_mass_to_one(survey: Survey) -> Iterator[Finding]:
     """Most pages name one and the same canonical URL, although their texts differ.
 
@@ -145,13 +149,7 @@ def pagination_canonical_to_first(survey: Survey) -> Iterator[Finding]:
     Fix: Give each page of the list its own canonical URL.
     """
     for node, page, target in _canonicalised(survey):
-        number = conventions.page_number(node.url)
-        first = conventions.page_number(target.url) == 1
-        if (
-            number > 1
-            and first
-            and conventions.without_page_number(node.url) == conventions.without_page_number(target.url)
-        ):
+        if (number := conventions.page_number(node.url)) > 1 and conventions.is_first_page(target.url, node.url):
             copy = target.page is not None and target.page.text_hash == page.text_hash  # the number changes nothing
             if not copy:
                 yield Finding(node.url, {"target": target.url, "page": number})

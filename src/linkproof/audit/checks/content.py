@@ -1,6 +1,5 @@
 """The text of pages: too little, copied, or not what it seems."""
 
-import re
 from collections.abc import Iterator
 
 from linkproof.audit import conventions
@@ -14,34 +13,6 @@ from linkproof.page import sketch
 from linkproof.page.facts import Page
 
 _NEAR = 0.90
-_PHP_ERROR = r"(?:Fatal error|Parse error|Warning|Notice|Deprecated) ?: .{1,300}? in \S+\.php(?: on line |:)\d+"
-# Each pattern is tried only on a text that holds its plain hint, which is far quicker to look for.
-_LEFTOVERS = [
-    (hint, problem, re.compile(pattern))
-    for hint, problem, pattern in (
-        (" ipsum", "lorem_ipsum", r"[Ll]orem ipsum,? dolor"),
-        ("Traceback (", "stack_trace", r"Traceback \(most recent call last\):"),
-        (".php", "stack_trace", _PHP_ERROR),
-        (".java:", "stack_trace", r"at [\w$.]{1,200}\(\w+\.java:\d+\)"),
-        ("{", "template", r"\{\{ ?[A-Za-z_$.][\w$.]*(?: ?\|[^{}]{1,60})? ?\}\}|\{% ?\w[^{}]{0,80}%\}"),
-        ("[object ", "template", r"\[object Object\]"),
-    )
-]
-
-
-def _same_texts(survey: Survey) -> Iterator[list[Node]]:
-    groups: dict[int, list[Node]] = {}
-    for node, page in survey.comparable.items():
-        if page.words:
-            groups.setdefault(page.text_hash, []).append(node)
-    return (nodes for nodes in groups.values() if len(nodes) > 1)
-
-
-def _by_variant(nodes: list[Node]) -> list[list[Node]]:
-    variants: dict[str, list[Node]] = {}
-    for node in sorted(nodes, key=lambda node: (len(node.url), node.url)):
-        variants.setdefault(conventions.variant_key(node.url), []).append(node)
-    return list(variants.values())
 
 
 @site_check(Severity.HIGH, cause=("group",))
@@ -51,12 +22,14 @@ def content_duplicate_exact(survey: Survey) -> Iterator[Finding]:
     Why: Search engines list only one of them, and it may not be the one that you want.
     Fix: Merge them with a redirect, or name one as the canonical of the others.
     """
-    for nodes in _same_texts(survey):
-        if (page := nodes[0].page) and page.words >= 20:
-            distinct = sorted((variants[0] for variants in _by_variant(nodes)), key=lambda node: node.url)
-            for node, others, count in survey.rivalries(distinct):
-                details = {"group": min(node.url, *others), "count": count, "others": others, "words": page.words}
-                yield Finding(node.url, details)
+    groups: dict[int, list[Node]] = {}
+    for node, page in survey.comparable.items():
+        if page.words >= 20:
+            groups.setdefault(page.text_hash, []).append(node)
+    for nodes in (nodes for nodes in groups.values() if len(nodes) > 1):
+        words = survey.comparable[nodes[0]].words
+        for node, others, count in survey.rivalries(nodes):
+            yield Finding(node.url, {"group": min(node.url, *others), "count": count, "others": others, "words": words})
 
 
 @site_check(Severity.MEDIUM, cause=("url",))
@@ -92,7 +65,10 @@ def thin_content(page: Page, settings: Settings) -> Evidence | None:
 
 def _soft_404_settled(survey: Survey, issue: Issue) -> bool:
     compared = any(sample.status and not sample.wall for sample in survey.probes.missing)
-    return settled.url_seen(survey, issue) and (compared or issue.details.get("problem") == "not_found_title")
+    if survey.site.find(issue.url) is None:
+        return settled.unlinked(survey, issue)
+    judged = not survey.shut_out and (compared or issue.details.get("problem") == "not_found_title")
+    return judged and settled.url_seen(survey, issue)
 
 
 @site_check(Severity.HIGH, settled=_soft_404_settled)
@@ -134,34 +110,30 @@ def content_needs_javascript(page: Page, settings: Settings) -> Evidence | None:
     return {"words": page.content.words} if page.is_shell else None
 
 
-@page_check(Severity.MEDIUM, Pages.READABLE, cause=("problem",))
+@page_check(Severity.MEDIUM, Pages.READABLE, cause=("problem",), trait=True)
 def content_placeholder(page: Page, settings: Settings) -> Evidence | None:
     """A page shows dummy text, an error trace or a template's code.
 
     Why: It looks unfinished to visitors, and a trace can reveal how the server is set up.
     Fix: Replace the text, or repair what produces it.
     """
-    text, code = page.content.text, page.content.code
-    for hint, problem, pattern in _LEFTOVERS:
-        if hint in text and not (hint == "{" and page.templated):
-            found = pattern.findall(text)
-            if len(found) > len(in_code := pattern.findall(code)):
-                return {"problem": problem, "text": next(iter(sorted(set(found) - set(in_code))), found[0])[:200]}
-    return None
+    return {"problem": page.leftover.kind, "text": page.leftover.text} if page.leftover else None
 
 
-@site_check(Severity.MEDIUM, cause=("group",))
+def _variant_settled(survey: Survey, issue: Issue) -> bool:
+    return settled.site_seen(survey, issue) or (not survey.site.find(issue.url) and settled.unlinked(survey, issue))
+
+
+@site_check(Severity.MEDIUM, cause=("group",), settled=_variant_settled)
 def url_variant_duplicate(survey: Survey) -> Iterator[Finding]:
     """One page answers under URLs that differ only by case, a slash, an index file or tracking parameters.
 
     Why: Its links and signals are split between the copies.
     Fix: Redirect the variants to one URL, or name that URL as canonical, and link to it alone.
     """
-    for nodes in _same_texts(survey):
-        for variants in _by_variant(nodes):
-            for node in variants[1:]:
-                details = {"group": variants[0].url, "others": [variants[0].url]}
-                yield Finding(node.url, details, edges=survey.inbound(node))
+    for node, original in survey.copies.items():
+        if not conventions.same(node.url, original.url):  # to search engines, those are one URL
+            yield Finding(node.url, {"group": original.url, "others": [original.url]}, edges=survey.inbound(node))
 
 
 @page_check(Severity.MEDIUM, cause=("encoding",))
@@ -171,5 +143,6 @@ def encoding_broken(page: Page, settings: Settings) -> Evidence | None:
     Why: Readers and search engines see replacement signs instead of letters.
     Fix: Save the page as UTF-8, and declare that in the Content-Type header.
     """
-    broken = not page.decodes or page.replacements >= 3
+    # In a code sample, the sign is shown on purpose.
+    broken = not page.decodes or (page.replacements >= 3 and page.replacements - page.content.code.count("\ufffd") >= 3)
     return {"encoding": page.encoding, "count": page.replacements} if broken else None

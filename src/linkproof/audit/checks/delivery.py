@@ -13,15 +13,20 @@ from linkproof.audit.records import Kind
 from linkproof.audit.settings import Settings
 from linkproof.audit.site import AS_ASSET
 from linkproof.audit.survey import Survey
+from linkproof.net import Failure
 from linkproof.page.facts import Page
 from linkproof.page.media import Load
 
 _DAY = 86_400
 _FETCH_LIMIT = 2 * 1024 * 1024
+_NEAR_FETCH_LIMIT = 1_500_000
 
 
 def _certificate_seen(survey: Survey, issue: Issue) -> bool:
-    return any(node.url.startswith(issue.url) and answer.status for node, answer in survey.answered())
+    answers = [answer for node, answer in survey.answered() if node.url.startswith(issue.url)]
+    if not answers:  # the links to that other address may have been corrected
+        return bool(issue.sources) and settled.sources_seen(survey, issue)
+    return any(answer.status for answer in answers)
 
 
 @site_check(Severity.CRITICAL, needs=Needs.SERVER, cause=("url",), settled=_certificate_seen)
@@ -45,8 +50,12 @@ def tls_invalid(survey: Survey) -> Iterator[Finding]:
             yield Finding(f"{survey.site.origin}/", {"expires": expires}, Severity.MEDIUM)
 
 
+def _scheme_settled(survey: Survey, issue: Issue) -> bool:
+    return settled.url_seen(survey, issue) and not (survey.shut_out and issue.details.get("problem") == "page")
+
+
 @site_check(
-    Severity.HIGH, needs=Needs.SERVER, identity=("problem",), cause=("problem",), trait=True, settled=settled.url_seen
+    Severity.HIGH, needs=Needs.SERVER, identity=("problem",), cause=("problem",), trait=True, settled=_scheme_settled
 )
 def page_not_https(survey: Survey) -> Iterator[Finding]:
     """A page, a form or a redirect uses plain HTTP.
@@ -56,12 +65,12 @@ def page_not_https(survey: Survey) -> Iterator[Finding]:
     """
     if survey.site.scope.is_local:
         return
-    for node, page in survey.indexable.items():
-        if node.url.startswith("http:"):
-            yield Finding(node.url, {"problem": "page"})
-        elif page.insecure_form:
-            yield Finding(node.url, {"problem": "form", "target": page.insecure_form})
     for node, answer in survey.answered():
+        if node.url.startswith("http:"):
+            if node in survey.indexable:
+                yield Finding(node.url, {"problem": "page"})
+        elif answer.page and answer.page.insecure_form:
+            yield Finding(node.url, {"problem": "form", "target": answer.page.insecure_form})
         down = answer.location and answer.location.startswith("http:") and node.url.startswith("https:")
         if down and node.own and survey.site.scope.owns(answer.location or ""):
             yield Finding(node.url, {"problem": "redirect", "target": answer.location})
@@ -86,16 +95,17 @@ def mixed_content(page: Page, settings: Settings) -> tuple[Severity, Evidence] |
     return Severity.HIGH if active else Severity.LOW, details
 
 
-@page_check(Severity.HIGH, Pages.ALL)
-def html_over_fetch_limit(page: Page, settings: Settings) -> tuple[Severity, Evidence] | None:
+@site_check(Severity.HIGH, settled=settled.url_seen)
+def html_over_fetch_limit(survey: Survey) -> Iterator[Finding]:
     """A page's HTML is over 2 MB, or close to it.
 
     Why: Googlebot reads only the first 2 MB, and ignores the text and links after that.
     Fix: Move inline scripts, styles and images into files, or split the page.
     """
-    if page.size < 1_500_000:
-        return None
-    return Severity.HIGH if page.size > _FETCH_LIMIT else Severity.LOW, {"bytes": page.size}
+    for node, answer in survey.answered():
+        size, cut = answer.size or 0, answer.failure is Failure.TOO_LARGE
+        if (answer.page and size >= _NEAR_FETCH_LIMIT) or (cut and node.wants_body and answer.is_html):
+            yield Finding(node.url, {"bytes": size}, None if cut or size > _FETCH_LIMIT else Severity.LOW)
 
 
 def _timed(survey: Survey, issue: Issue) -> bool:
@@ -129,7 +139,7 @@ def text_not_compressed(survey: Survey) -> Iterator[Finding]:
             yield Finding(node.url, {"bytes": answer.size})
 
 
-@page_check(Severity.MEDIUM, trait=True)
+@page_check(Severity.MEDIUM, Pages.UNFRAMED, trait=True)
 def viewport_missing(page: Page, settings: Settings) -> Evidence | None:
     """A page has no viewport meta tag.
 

@@ -1,7 +1,7 @@
 """hreflang annotations, from the markup, the Link header and the sitemaps together."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from linkproof.audit import conventions
 from linkproof.audit.checks import settled
@@ -36,7 +36,12 @@ _VALID = re.compile(
 
 
 def _annotated(survey: Survey) -> Iterator[tuple[Node, list[tuple[str, Node]]]]:
-    return ((node, found) for node in survey.indexable if (found := survey.alternates(node)))
+    """The indexable pages that have annotations. A copy of a page only repeats that page's, and is left out."""
+    for node in survey.indexable:
+        if (versions := survey.versions.get(node)) and (
+            versions.codes(node.url) or not (node in survey.copies or versions.codes(node.url.partition("?")[0]))
+        ):
+            yield node, versions.pairs
 
 
 def _others(survey: Survey) -> Iterator[tuple[Node, str, Node]]:
@@ -45,14 +50,11 @@ def _others(survey: Survey) -> Iterator[tuple[Node, str, Node]]:
         yield from ((node, code, target) for code, target in alternates if not conventions.same(node.url, target.url))
 
 
-def _codes_of(survey: Survey, page: Node, target: Node) -> list[str]:
-    """The codes under which a page lists a URL, directly or through a redirect."""
-    listed = survey.alternates(page)
-    direct = [code for code, other in listed if other is target]
-    return direct or [code for code, other in listed if conventions.same(survey.site.end(other).url, target.url)]
+def _languages(codes: Iterable[str]) -> set[str]:
+    return {code.partition("-")[0] for code in codes if code != _DEFAULT}
 
 
-@site_check(Severity.HIGH, identity=("code",), cause=("code",), settled=settled.url_seen)
+@site_check(Severity.HIGH, identity=("code",), cause=("code",), settled=settled.annotations_seen)
 def hreflang_invalid_code(survey: Survey) -> Iterator[Finding]:
     """An hreflang code is not valid.
 
@@ -65,7 +67,7 @@ def hreflang_invalid_code(survey: Survey) -> Iterator[Finding]:
                 yield Finding(node.url, {"code": code[:50], "target": target.url})
 
 
-@site_check(Severity.HIGH, identity=("target",), cause=("target",), settled=settled.target_seen)
+@site_check(Severity.HIGH, identity=("target",), cause=("target",), settled=settled.annotations_seen)
 def hreflang_no_return(survey: Survey) -> Iterator[Finding]:
     """A page lists a language version that does not list it back.
 
@@ -73,15 +75,15 @@ def hreflang_no_return(survey: Survey) -> Iterator[Finding]:
     Fix: Give every version the same full set of annotations.
     """
     # A sitemap that was not read may hold the way back.
-    if survey.settings.only or not survey.sitemaps_loaded:
+    if not survey.annotations_known:
         return
     for node, code, target in _others(survey):
         # A language chooser need not list the pages that fall back on it.
-        if target in survey.readable and code != _DEFAULT and not _codes_of(survey, target, node):
+        if target in survey.readable and code != _DEFAULT and not survey.codes(target, node):
             yield Finding(node.url, {"code": code, "target": target.url})
 
 
-@site_check(Severity.MEDIUM, settled=settled.url_seen)
+@site_check(Severity.MEDIUM, settled=settled.annotations_seen)
 def hreflang_no_self(survey: Survey) -> Iterator[Finding]:
     """A page's hreflang annotations leave out the page itself.
 
@@ -89,13 +91,11 @@ def hreflang_no_self(survey: Survey) -> Iterator[Finding]:
     Fix: Add an annotation with the page's own language and URL.
     """
     for node, alternates in _annotated(survey):
-        plain = node.url.partition("?")[0]
-        copy = "?" in node.url and any(target.url == plain for _, target in alternates)
-        if not copy and not _codes_of(survey, node, node):
+        if not survey.codes(node, node) and survey.annotations_known:
             yield Finding(node.url, {"codes": [code for code, _ in alternates[:MOST_EXAMPLES]]})
 
 
-@site_check(Severity.HIGH, identity=("target",), cause=("target",), settled=settled.target_seen)
+@site_check(Severity.HIGH, identity=("target",), cause=("target",), settled=settled.annotations_seen)
 def hreflang_target_broken(survey: Survey) -> Iterator[Finding]:
     """An hreflang annotation names a URL that is dead, failing or has moved.
 
@@ -110,7 +110,7 @@ def hreflang_target_broken(survey: Survey) -> Iterator[Finding]:
                 yield Finding(node.url, {"code": code, "target": target.url, **answer.evidence()})
 
 
-@site_check(Severity.HIGH, identity=("target",), cause=("target",), settled=settled.target_seen)
+@site_check(Severity.HIGH, identity=("target",), cause=("target",), settled=settled.annotations_seen)
 def hreflang_target_non_indexable(survey: Survey) -> Iterator[Finding]:
     """An hreflang annotation names a page that cannot be indexed.
 
@@ -118,11 +118,11 @@ def hreflang_target_non_indexable(survey: Survey) -> Iterator[Finding]:
     Fix: Name the indexable URL, or remove the annotation.
     """
     for node, code, target in _others(survey):
-        if target.own and (reason := survey.not_indexable(target)) not in (None, "redirect"):
+        if target.own and (reason := survey.own_obstacle(target)) not in (None, "redirect"):
             yield Finding(node.url, {"code": code, "target": target.url, "reason": reason})
 
 
-@site_check(Severity.HIGH, identity=("code",), cause=("problem",), settled=settled.target_seen)
+@site_check(Severity.HIGH, identity=("code",), cause=("problem",), settled=settled.annotations_seen)
 def hreflang_conflict(survey: Survey) -> Iterator[Finding]:
     """hreflang annotations contradict each other.
 
@@ -137,11 +137,10 @@ def hreflang_conflict(survey: Survey) -> Iterator[Finding]:
             if len(targets) > 1 and len(named := conventions.distinct(target.url for target in targets)) > 1:
                 yield Finding(node.url, {"problem": "several_urls", "code": code, "others": named[:MOST_EXAMPLES]})
             elif code != _DEFAULT and (target := targets[0]) is not node and target in survey.indexable:
-                own = {other for other, to in survey.alternates(target) if to is target and other != _DEFAULT}
-                if own and code not in own and own.isdisjoint(_codes_of(survey, node, target)):
-                    yield Finding(
-                        node.url, {"problem": "disagree", "code": code, "target": target.url, "codes": sorted(own)}
-                    )
+                own = survey.codes(target, target)
+                if code not in own and _languages(own) and not _languages(own) & _languages(survey.codes(node, target)):
+                    details = {"problem": "disagree", "code": code, "target": target.url, "codes": sorted(own)}
+                    yield Finding(node.url, details)
 
 
 @page_check(Severity.MEDIUM)
@@ -152,13 +151,12 @@ def hreflang_not_absolute(page: Page, settings: Settings) -> Evidence | None:
     Fix: Write each one with https:// and the host.
     """
     for relation in page.relations:
-        annotation = "alternate" in relation.rel and "hreflang" in relation.attributes
-        if annotation and not relation.href.strip().lower().startswith(("http://", "https://")):
+        if relation.is_version and not relation.href.strip().lower().startswith(("http://", "https://")):
             return {"href": relation.href[:300], "line": relation.line}
     return None
 
 
-@site_check(Severity.LOW, default=False, trait=True, settled=settled.url_seen)
+@site_check(Severity.LOW, default=False, trait=True, settled=settled.annotations_seen)
 def hreflang_no_default(survey: Survey) -> Iterator[Finding]:
     """A page has several language versions and no x-default.
 
@@ -167,5 +165,5 @@ def hreflang_no_default(survey: Survey) -> Iterator[Finding]:
     """
     for node, alternates in _annotated(survey):
         codes = {code for code, _ in alternates}
-        if _DEFAULT not in codes and len({code.partition("-")[0] for code in codes}) > 1:
+        if _DEFAULT not in codes and len(_languages(codes)) > 1:
             yield Finding(node.url, {"codes": sorted(codes)[:MOST_EXAMPLES]})

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from linkproof.audit import conventions
 from linkproof.audit.checks import settled
 from linkproof.audit.checks.registry import MOST_EXAMPLES, Finding, Pages, page_check, site_check
 from linkproof.audit.issues import Evidence, Issue, Severity
@@ -12,18 +13,13 @@ from linkproof.audit.settings import Settings
 from linkproof.audit.site import Node
 from linkproof.audit.survey import Survey
 from linkproof.net import Failure
-from linkproof.net.robots import GOOGLEBOT, MAX_BYTES
+from linkproof.net.robots import MAX_BYTES
 from linkproof.page.directives import first_with
 from linkproof.page.facts import Page
 
 _FIELD = re.compile(r"\s*(user[- ]?agent|allow|disallow|noindex)\s*:", re.IGNORECASE)
-_HTML = re.compile(r"\s*<(?:!doctype|html|head|body|!--)", re.IGNORECASE)
+_HTML = re.compile(r"\s*<[a-z!?]", re.IGNORECASE)
 _NO_ANSWER = (Failure.TIMEOUT, Failure.DNS_ERROR, Failure.CONNECTION_ERROR, Failure.TRUNCATED, Failure.TLS_ERROR)
-
-
-def _site_rule(survey: Survey) -> str | None:
-    root = survey.site.scope.root
-    return survey.site.rules(root).blocking_rule(root, GOOGLEBOT)
 
 
 @site_check(Severity.CRITICAL, settled=settled.robots_read)
@@ -33,7 +29,7 @@ def robots_blocks_site(survey: Survey) -> Iterator[Finding]:
     Why: Google stops reading the site, and its pages fade from the results.
     Fix: Remove the Disallow rule. If this is a staging copy, audit it with --staging.
     """
-    if not survey.settings.staging and (rule := _site_rule(survey)):
+    if rule := survey.site_rule:
         yield Finding(f"{survey.site.origin}/robots.txt", {"rule": rule})
 
 
@@ -62,15 +58,16 @@ def robots_invalid(survey: Survey) -> Iterator[Finding]:
     """
     for origin, (response, rules) in survey.site.robots.items():
         if response.ok and not survey.is_wall(response):
-            for details in _robots_problems(rules.text, len(response.body)):
+            too_large = response.failure is Failure.TOO_LARGE or len(response.body) > MAX_BYTES
+            for details in _robots_problems(rules.text, too_large=too_large):
                 yield Finding(f"{origin}/robots.txt", details)
 
 
-def _robots_problems(text: str, size: int) -> Iterator[Evidence]:
+def _robots_problems(text: str, *, too_large: bool) -> Iterator[Evidence]:
     if _HTML.match(text):
         yield {"problem": "html"}
         return
-    if size > MAX_BYTES:
+    if too_large:
         yield {"problem": "too_large"}
     grouped = False
     for number, line in enumerate(text.splitlines(), 1):
@@ -82,7 +79,7 @@ def _robots_problems(text: str, size: int) -> Iterator[Evidence]:
 
 
 def _rule_settled(survey: Survey, issue: Issue) -> bool:
-    return survey.complete and settled.robots_read(survey, issue)
+    return survey.complete and not survey.site_rule and settled.robots_read(survey, issue)
 
 
 @site_check(Severity.LOW, identity=("rule",), by_url=False, cause=("rule",), settled=_rule_settled)
@@ -98,7 +95,7 @@ def robots_blocks_linked_page(survey: Survey) -> Iterator[Finding]:
     for node in survey.graph.targets_of(Kind.LINK):
         if node.zone is Zone.INTERNAL and (rule := survey.google_rule(node)):
             by_rule.setdefault(rule, []).append(node)
-    by_rule.pop(_site_rule(survey) or "", None)
+    by_rule.pop(survey.site_rule or "", None)
     for rule, nodes in by_rule.items():
         nodes.sort(key=lambda node: node.url)
         details = {"rule": rule, "count": len(nodes), "examples": [node.url for node in nodes[:MOST_EXAMPLES]]}
@@ -106,7 +103,7 @@ def robots_blocks_linked_page(survey: Survey) -> Iterator[Finding]:
 
 
 def _resource_settled(survey: Survey, issue: Issue) -> bool:
-    return settled.robots_read(survey, issue) and settled.sources_seen(survey, issue)
+    return settled.robots_read(survey, issue) and not survey.shut_out and settled.sources_seen(survey, issue)
 
 
 @site_check(Severity.HIGH, cause=("rule",), settled=_resource_settled)
@@ -117,33 +114,27 @@ def robots_blocks_resource(survey: Survey) -> Iterator[Finding]:
     Fix: Allow the file in robots.txt.
     """
     for node in () if survey.settings.staging else survey.graph.targets_of(Kind.ASSET):
-        if node.zone is Zone.INTERNAL and not _TRACKER.search(node.url) and (rule := survey.google_rule(node)):
+        if node.zone is Zone.INTERNAL and not conventions.is_tracker(node.url) and (rule := survey.google_rule(node)):
             edges = survey.graph.edges_to(node, Kind.ASSET)
             pages = zip(edges, survey.graph.sources_of(edges), strict=True)
             if edges := [edge for edge, page in pages if page in survey.indexable]:
                 yield Finding(node.url, {"rule": rule}, edges=edges)
 
 
-_TRACKER = re.compile(
-    r"/cdn-cgi/|[/._-](?:analytics|matomo|piwik|gtag|gtm|metrika|pixel|track(?:er|ing)?|stats|counter|beacon|ads)\b",
-    re.IGNORECASE,
-)
+def _noindex_settled(survey: Survey, issue: Issue) -> bool:
+    return settled.url_seen(survey, issue) and (survey.complete or settled.sources_seen(survey, issue))
 
 
-@site_check(Severity.CRITICAL)
+@site_check(Severity.CRITICAL, settled=_noindex_settled)
 def noindex_sitewide(survey: Survey) -> Iterator[Finding]:
     """The home page, or nearly every page, is marked noindex.
 
     Why: The site is being removed from search results. It is often a staging setting that went live.
     Fix: Remove the robots meta tag or the X-Robots-Tag header. If this is a staging copy, audit it with --staging.
     """
-    pages = survey.site.pages
-    hidden = [node for node in pages if node.answer and node.answer.noindex]
-    most = len(pages) >= 10 and len(hidden) > 0.8 * len(pages) and not survey.settings.only
-    # A home page that only forwards to a language is meant to stay out.
-    home = survey.home in hidden and survey.home.page is not None and not survey.home.page.refresh
-    if not survey.settings.staging and (most or (home and survey.starts_at_root)):
-        yield Finding(survey.home.url, {"count": len(hidden), "pages": len(pages)}, sharing=hidden)
+    hidden, pages = survey.noindexed
+    if survey.mostly_noindex or (survey.home in hidden and survey.starts_at_root and not survey.settings.staging):
+        yield Finding(survey.home.url, {"count": len(hidden), "pages": pages}, sharing=hidden)
 
 
 @page_check(Severity.LOW, Pages.ALL, trait=True)
@@ -171,11 +162,15 @@ def page_became_non_indexable(survey: Survey) -> Iterator[Finding]:
     for url, before in survey.previous.pages.items():
         node = survey.site.find(url) if before.indexable else None
         # A page that was deleted or moved is an intended removal, and any link that is left to it has its own issue.
-        if node and node.page and node not in survey.indexable and (reason := survey.not_indexable(node)):
+        if node and node.page and node not in survey.indexable and (reason := survey.own_obstacle(node)):
             yield Finding(url, {"reason": reason})
 
 
-@site_check(Severity.MEDIUM, settled=settled.url_seen)
+def _both_seen(survey: Survey, issue: Issue) -> bool:
+    return settled.url_seen(survey, issue) and settled.robots_read(survey, issue) and not survey.site_rule
+
+
+@site_check(Severity.MEDIUM, settled=_both_seen)
 def noindex_hidden_by_robots(survey: Survey) -> Iterator[Finding]:
     """A page is marked noindex, but robots.txt keeps Googlebot from seeing that.
 
@@ -183,7 +178,7 @@ def noindex_hidden_by_robots(survey: Survey) -> Iterator[Finding]:
     Fix: Allow the page in robots.txt, so that the noindex is read.
     """
     for node in () if survey.settings.staging else survey.site.pages:
-        if node.answer and node.answer.noindex and (rule := survey.google_rule(node)):
+        if node.answer and node.answer.noindex and (rule := survey.google_rule(node)) not in (None, survey.site_rule):
             yield Finding(node.url, {"rule": rule})
 
 
@@ -194,7 +189,7 @@ def robots_directives_conflict(page: Page, settings: Settings) -> Evidence | Non
     Why: The stricter rule wins, so the page stays out of search results.
     Fix: Keep the one rule that is meant. Two plugins, or a header and a meta tag, often disagree.
     """
-    for bot in {rule.bot for rule in page.robots} if not settings.staging else ():
+    for bot in sorted({rule.bot for rule in page.robots}) if not settings.staging else ():
         rules = [rule for rule in page.robots if rule.bot == bot]
         if (index := first_with("index", rules)) and (noindex := first_with("noindex", rules)):
             return {"rules": list(dict.fromkeys([index.source, noindex.source])), "line": noindex.line}
@@ -208,8 +203,5 @@ def page_nofollow(page: Page, settings: Settings) -> Evidence | None:
     Why: The pages that it links to, the site's own included, get nothing from it.
     Fix: Remove the page-level nofollow, and mark single untrusted links instead.
     """
-    rule = None if settings.staging or _USER_CONTENT.search(page.url) else first_with("nofollow", page.robots)
+    rule = None if settings.staging or conventions.is_user_content(page.url) else first_with("nofollow", page.robots)
     return {"rule": rule.source, "line": rule.line} if rule else None
-
-
-_USER_CONTENT = re.compile(r"(?<!/)/(?:forums?|comments?|guestbook|users?|profiles?|members?|threads?)(?:[/.?]|$)")

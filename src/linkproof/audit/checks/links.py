@@ -1,5 +1,6 @@
 """Links that lead nowhere, or that a crawler cannot use."""
 
+import re
 from array import array
 from collections.abc import Iterator
 
@@ -9,7 +10,7 @@ from linkproof.audit.checks import settled
 from linkproof.audit.checks.registry import MOST_EXAMPLES, Finding, Pages, page_check, site_check
 from linkproof.audit.issues import Evidence, Severity
 from linkproof.audit.records import Kind, name_hash
-from linkproof.audit.scope import Zone
+from linkproof.audit.scope import Skip, Zone
 from linkproof.audit.settings import Settings
 from linkproof.audit.site import Node
 from linkproof.audit.suggest import Suggester
@@ -19,14 +20,36 @@ from linkproof.page.facts import Page
 from linkproof.page.text import collapse
 
 _STOCK = {
-    "en": {"click here", "here", "this", "more", "read more", "learn more", "see more", "link"},
+    "en": {
+        "click here",
+        "here",
+        "this",
+        "more",
+        "read more",
+        "learn more",
+        "see more",
+        "more info",
+        "link",
+        "this link",
+    },
     "fr": {"cliquez ici", "cliquer ici", "ici", "lire la suite", "en savoir plus", "voir plus", "lire plus", "ce lien"},
-    "ru": {"здесь", "тут", "нажмите", "подробнее", "далее", "читать далее", "ссылка", "по ссылке"},
+    "ru": {
+        "здесь",
+        "тут",
+        "нажмите",
+        "нажмите здесь",
+        "узнать больше",
+        "подробнее",
+        "далее",
+        "читать далее",
+        "ссылка",
+        "по ссылке",
+    },
     "de": {"hier", "hier klicken", "mehr", "mehr erfahren", "weiterlesen"},
     "es": {"aquí", "haz clic aquí", "leer más", "más información", "ver más"},
 }
 _DECORATION = " \n\t\xa0.…»›→>!:"
-_LOADED = (Kind.IMAGE, Kind.ASSET, Kind.EMBED)
+_LOADED = (Kind.IMAGE, Kind.SOCIAL_IMAGE, Kind.ASSET, Kind.EMBED, Kind.REFRESH)
 
 
 @site_check(Severity.HIGH, cause=("url",), settled=settled.link_seen)
@@ -129,8 +152,15 @@ def link_fragment_missing(survey: Survey) -> Iterator[Finding]:
         if (page := target.page) and not page.is_shell and not page.refresh:
             names = set(array("I", page.names))
             for name, edges in fragments.items():
-                if name_hash(name) not in names and name_hash(urls.escaped(name)) not in names:
+                if names.isdisjoint(map(name_hash, _spellings(name))):
                     yield Finding(target.url, {"fragment": name}, edges=edges)
+
+
+def _spellings(name: str) -> Iterator[str]:
+    """An id may be written escaped, as WordPress writes those that are not ASCII: in lower case."""
+    yield name
+    yield (escaped := urls.escaped(name))
+    yield re.sub("%..", lambda escape: escape[0].lower(), escaped)
 
 
 @site_check(Severity.HIGH, cause=("url",), settled=settled.sources_seen)
@@ -149,6 +179,11 @@ def link_to_dev_host(survey: Survey) -> Iterator[Finding]:
             ]
             if edges:
                 yield Finding(node.url, {"host": urls.authority(node.url)}, edges=edges)
+    for chain in survey.linked:
+        first, end = chain.nodes[0], chain.end
+        if first.own and chain.hops and end.skipped is Skip.DEV_HOST:
+            details = {"host": urls.authority(end.url), "chain": chain.urls}
+            yield Finding(first.url, details, edges=graph.edges_to(first, Kind.LINK))
 
 
 @page_check(Severity.MEDIUM, Pages.ALL, identity=("href",), cause=("href",))
@@ -189,8 +224,12 @@ def link_internal_nofollow(survey: Survey) -> Iterator[Finding]:
     """
     for node in survey.graph.targets_of(Kind.LINK, records.UNFOLLOWED):
         facet = "?" in node.url or survey.is_generated(node)
-        if survey.site.end(node) in survey.indexable and not facet and not conventions.is_account_page(node.url):
-            yield Finding(node.url, edges=survey.graph.edges_to(node, Kind.LINK, records.UNFOLLOWED))
+        end = survey.site.end(node)
+        if end in survey.indexable and not facet and not conventions.is_account_page(node.url):
+            marked = survey.graph.edges_to(node, Kind.LINK, records.UNFOLLOWED)
+            # A page's link to itself, such as "Cancel reply", would pass nothing on anyway.
+            if edges := [edge for edge in marked if not end.first_edge <= edge < end.end_edge]:
+                yield Finding(node.url, edges=edges)
 
 
 @page_check(Severity.LOW)

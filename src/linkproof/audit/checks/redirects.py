@@ -28,7 +28,7 @@ def _working(survey: Survey) -> Iterator[Chain]:
     """The chains that no worse finding covers."""
     for chain in _own_chains(survey):
         broken = chain.end.answer is not None and chain.end.answer.failure is Failure.BAD_REDIRECT
-        if not (chain.loops or chain.hops > MAX_REDIRECTS or broken or survey.is_dead(chain.end)):
+        if not (chain.loops or chain.hops > MAX_REDIRECTS or broken or survey.is_failing(chain.end)):
             yield chain
 
 
@@ -154,12 +154,13 @@ def redirect_mass_to_home(survey: Survey) -> Iterator[Finding]:
     """
     moved = [chain.nodes[0] for chain in survey.wanted_chains if chain.end is survey.home]
     moved = [node for node in moved if node.zone is Zone.INTERNAL and not conventions.is_home_alias(node.url)]
-    if len({urls.path(node.url).rstrip("/") for node in moved}) >= 5:
+    if len({urls.path(node.url).rstrip("/") for node in moved}) >= 5 and survey.starts_at_root:
         yield Finding(survey.home.url, {"count": len(moved)}, sharing=moved)
 
 
 def _variant_probed(survey: Survey, issue: Issue) -> bool:
-    return any(sample.asked == issue.url and sample.status and not sample.wall for sample in survey.probes.variants)
+    samples = (sample for sample in survey.probes.variants if sample.asked == issue.url and not sample.wall)
+    return any(sample.no_such_host or (sample.status or 500) < 400 or sample.status in (404, 410) for sample in samples)
 
 
 @site_check(Severity.HIGH, needs=Needs.PROBES | Needs.SERVER, settled=_variant_probed)
@@ -173,9 +174,10 @@ def host_variant_not_redirected(survey: Survey) -> Iterator[Finding]:
     for sample in survey.probes.variants:
         if sample.status != 200 or sample.wall or not (page := sample.page) or not home or page.refresh:
             continue
-        canonicalised = page.canonical is not None and urls.bare(page.canonical) == urls.bare(survey.home.url)
+        canonical = page.canonical or sample.url
+        canonicalised = not canonical.startswith(sample.asked) and urls.bare(canonical) == urls.bare(survey.home.url)
         if canonicalised or page.text_hash == home.text_hash or (page.title and page.title == home.title):
             details = {"target": survey.site.scope.root, "canonical": page.canonical}
             # One that the main address itself names as canonical is still a second copy, but a harmless one.
             harmless = canonicalised or home.canonical == sample.url
-            yield Finding(sample.url, details, Severity.LOW if harmless else None)
+            yield Finding(sample.asked, details, Severity.LOW if harmless else None)

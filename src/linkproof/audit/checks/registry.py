@@ -40,6 +40,8 @@ class Pages(Enum):
     INDEXABLE = auto()
     #: Indexable, and neither an empty shell nor a soft 404.
     READABLE = auto()
+    #: Indexable, and not shown in another page's frame.
+    UNFRAMED = auto()
 
 
 class Finding(Struct):

@@ -18,14 +18,14 @@ def missing_file(survey: Survey, node: Node) -> Evidence | None:
     end = survey.site.end(node)
     if (answer := end.answer) is None:
         return None
-    if answer.gone or (end.own and answer.server_error):
-        return {"status": answer.status}
+    if answer.gone or (answer.server_error if end.own else survey.is_dead(end)):
+        return answer.evidence()
     return {"status": answer.status, "type": answer.media} if end.own and answer.ok and answer.is_html else None
 
 
 def _broken(survey: Survey, kind: Kind) -> Iterator[Finding]:
     for node in survey.graph.targets_of(kind):
-        if details := missing_file(survey, node):
+        if node.id not in survey.probes.replaced and (details := missing_file(survey, node)):
             yield Finding(node.url, details, edges=survey.graph.edges_to(node, kind))
 
 
@@ -49,7 +49,7 @@ def resource_broken(survey: Survey) -> Iterator[Finding]:
     """One of the site's own stylesheets or scripts does not load.
 
     Why: Pages that need it look or behave broken, to visitors and to Google's renderer.
-    Fix: Restore the file, or correct its address. If the site was deployed during the audit, run it again.
+    Fix: Restore the file, or correct its address.
     """
     return (finding for finding in _broken(survey, Kind.ASSET) if survey.site.scope.owns(finding.url))
 

@@ -20,6 +20,12 @@ def _listed(survey: Survey) -> Iterator[tuple[Node, Listing]]:
     return ((survey.site.nodes[at], listing) for at, listing in survey.site.listings.items())
 
 
+def _file_read(survey: Survey, issue: Issue) -> bool:
+    """The sitemap was read to its end, or is no longer named."""
+    file = next((file for file in survey.site.sitemaps if file.url == issue.url), None)
+    return file.loaded if file and (file.declared or file.exists) else survey.sitemaps_answered
+
+
 @site_check(Severity.LOW, settled=settled.sitemaps_read)
 def sitemap_missing(survey: Survey) -> Iterator[Finding]:
     """No sitemap is named in robots.txt or found at the usual paths.
@@ -28,13 +34,12 @@ def sitemap_missing(survey: Survey) -> Iterator[Finding]:
     Fix: Publish a sitemap, and name it in robots.txt.
     """
     files, root = survey.site.sitemaps, survey.site.scope.root
-    looked = settled.sitemaps_read(survey, Issue("", Severity.LOW, root))
-    if looked and not any(file.declared or file.exists for file in files):
+    if survey.sitemaps_answered and not any(file.declared or file.exists for file in files):
         large = len(survey.site.pages) > 500
         yield Finding(root, {"examples": [file.url for file in files]}, Severity.MEDIUM if large else None)
 
 
-@site_check(Severity.HIGH, cause=("url",), settled=settled.sitemaps_read)
+@site_check(Severity.HIGH, cause=("url",), settled=_file_read)
 def sitemap_unreadable(survey: Survey) -> Iterator[Finding]:
     """A sitemap that the site names cannot be read.
 
@@ -48,7 +53,7 @@ def sitemap_unreadable(survey: Survey) -> Iterator[Finding]:
             yield Finding(file.url, {"status": file.status, **({"error": error} if error else {})})
 
 
-@site_check(Severity.HIGH, cause=("url",), settled=settled.sitemaps_read)
+@site_check(Severity.HIGH, cause=("url",), settled=_file_read)
 def sitemap_too_large(survey: Survey) -> Iterator[Finding]:
     """A sitemap has over 50,000 URLs or 50 MB.
 
@@ -56,11 +61,12 @@ def sitemap_too_large(survey: Survey) -> Iterator[Finding]:
     Fix: Split it, and list the parts in a sitemap index.
     """
     for file in survey.site.sitemaps:
-        if file.exists and (file.entries > _MOST_URLS or file.size > _MOST_BYTES):
+        over = file.exists and (file.entries > _MOST_URLS or file.size > _MOST_BYTES)
+        if over or (file.declared and file.failure is Failure.TOO_LARGE):
             yield Finding(file.url, {"count": file.entries, "bytes": file.size})
 
 
-@site_check(Severity.MEDIUM, identity=("problem",), cause=("problem",), settled=settled.sitemaps_read)
+@site_check(Severity.MEDIUM, identity=("problem",), cause=("problem",), settled=_file_read)
 def sitemap_url_invalid(survey: Survey) -> Iterator[Finding]:
     """A sitemap lists URLs that are relative, or outside its own host or folder.
 
@@ -87,7 +93,11 @@ def sitemap_url_broken(survey: Survey) -> Iterator[Finding]:
             yield Finding(node.url, {"status": answer.status, "sitemap": listing.sitemap})
 
 
-@site_check(Severity.MEDIUM, cause=("reason",), settled=settled.listing_seen)
+def _listing_judged(survey: Survey, issue: Issue) -> bool:
+    return not survey.shut_out and settled.listing_seen(survey, issue)
+
+
+@site_check(Severity.MEDIUM, cause=("reason",), settled=_listing_judged)
 def sitemap_url_non_indexable(survey: Survey) -> Iterator[Finding]:
     """A sitemap lists a URL that cannot be indexed.
 
@@ -97,13 +107,14 @@ def sitemap_url_non_indexable(survey: Survey) -> Iterator[Finding]:
     for node, listing in _listed(survey):
         end = survey.site.end(node).answer
         if node not in survey.indexable and not (end and (end.gone or end.server_error)):
-            reason = survey.not_indexable(node)
+            reason = survey.own_obstacle(node)
             if reason:
                 yield Finding(node.url, {"reason": reason, "sitemap": listing.sitemap})
 
 
 def _unlisted_settled(survey: Survey, issue: Issue) -> bool:
-    return bool(survey.site.listings) and survey.sitemaps_loaded and settled.url_seen(survey, issue)
+    judged = bool(survey.site.listings) and survey.sitemaps_loaded and not survey.shut_out
+    return judged and settled.url_seen(survey, issue)
 
 
 @site_check(Severity.LOW, settled=_unlisted_settled)
@@ -115,8 +126,9 @@ def page_not_in_sitemap(survey: Survey) -> Iterator[Finding]:
     """
     if survey.site.listings and survey.sitemaps_loaded:
         listed = {survey.site.end(node) for node, _ in _listed(survey)}
-        for node in survey.readable:
-            if node not in listed and not conventions.is_archive(node.url) and not survey.is_generated(node):
+        listed |= {survey.copies[node] for node in listed & survey.copies.keys()}
+        for node in survey.comparable:
+            if node not in listed and not conventions.is_archive(node.url):
                 yield Finding(node.url)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from linkproof.audit import conventions
 from linkproof.audit.checks import settled
 from linkproof.audit.checks.registry import MOST_EXAMPLES, Finding, Needs, site_check
-from linkproof.audit.issues import Severity
+from linkproof.audit.issues import Issue, Severity
 from linkproof.audit.records import Kind
 from linkproof.audit.site import PUBLISHED, Node
 from linkproof.audit.survey import Survey
@@ -18,16 +18,36 @@ def _is_entrance(survey: Survey, node: Node) -> bool:
     return node is survey.home or node.url == survey.start.url
 
 
-@site_check(Severity.HIGH, needs=Needs.COMPLETE_CRAWL)
+def _orphan_settled(survey: Survey, issue: Issue) -> bool:
+    withdrawn = "sitemap" in issue.details and survey.site.find(issue.url) is None
+    return settled.listing_seen(survey, issue) if withdrawn else _still_published_or_linked(survey, issue)
+
+
+def _still_published_or_linked(survey: Survey, issue: Issue) -> bool:
+    """A page that only a canonical led us to, while the sitemap was down, was not judged."""
+    node = survey.site.find(issue.url)
+    judged = node is None or bool(node.roles & PUBLISHED or survey.inlinks(node)) or survey.sitemaps_answered
+    return judged and settled.site_seen(survey, issue)
+
+
+@site_check(Severity.HIGH, needs=Needs.COMPLETE_CRAWL, settled=_orphan_settled)
 def orphan(survey: Survey) -> Iterator[Finding]:
     """A published page has no link from any other page.
 
     Why: Visitors cannot get to it, and search engines take that as a sign that it does not matter.
     Fix: Link to it from related pages, or take it out of the sitemap if it is no longer wanted.
     """
-    for node in survey.indexable:
-        unlinked = node.roles & PUBLISHED and not survey.inlinks(node)
-        if unlinked and not _is_entrance(survey, node) and not survey.is_generated(node):
+    published = (node for node in survey.indexable if node.roles & PUBLISHED and not survey.inlinks(node))
+    alone = [node for node in published if not _is_entrance(survey, node) and not survey.is_generated(node)]
+    texts = {survey.indexable[node].text_hash for node in alone}
+    # Visitors do get to /docs/ if the site links to /docs/index.html.
+    reached = {
+        (conventions.variant_key(node.url), node.page.text_hash)
+        for node in survey.site.pages
+        if node.page and node.page.text_hash in texts and node.id in survey.depths
+    }
+    for node in alone:
+        if (conventions.variant_key(node.url), survey.indexable[node].text_hash) not in reached:
             listing = survey.site.listings.get(node.id)
             yield Finding(node.url, {"sitemap": listing.sitemap} if listing else {})
 
@@ -39,7 +59,9 @@ def page_weak_inlinks_only(survey: Survey) -> Iterator[Finding]:
     Why: Such links pass little or nothing on, so the page is close to an orphan.
     Fix: Add a plain link to it from an indexable page.
     """
-    # A redirecting page or a copy passes its links on to the page that it names.
+    if survey.shut_out:
+        return
+    # A redirecting page passes its links on to the page that it names.
     passing = [node for node in survey.site.pages if node.page and node.page.refresh]
     endorsed = survey.graph.endorsed([node for node, page in survey.indexable.items() if not page.nofollow] + passing)
     for node in survey.indexable:
@@ -50,7 +72,15 @@ def page_weak_inlinks_only(survey: Survey) -> Iterator[Finding]:
             yield Finding(node.url, {"inlinks": survey.inlinks(node)}, edges=survey.graph.edges_to(node, Kind.LINK))
 
 
-@site_check(Severity.LOW)
+def _depth_settled(survey: Survey, issue: Issue) -> bool:
+    """A page that no link leads to any more has no depth, and is no nearer for that."""
+    node = survey.site.find(issue.url)
+    return settled.site_seen(survey, issue) and (
+        node not in survey.indexable or (node is not None and node.id in survey.depths)
+    )
+
+
+@site_check(Severity.LOW, settled=_depth_settled)
 def page_too_deep(survey: Survey) -> Iterator[Finding]:
     """A page is more than four clicks from the home page.
 

@@ -8,7 +8,7 @@ from linkproof import urls
 from linkproof.audit.checks import settled
 from linkproof.audit.checks.registry import Finding, page_check, site_check
 from linkproof.audit.checks.resources import missing_file
-from linkproof.audit.issues import Evidence, Severity
+from linkproof.audit.issues import Evidence, Issue, Severity
 from linkproof.audit.records import Kind
 from linkproof.audit.settings import Settings
 from linkproof.audit.survey import Survey
@@ -19,7 +19,8 @@ from linkproof.page.things import Thing, as_list
 _DATES = ("datePublished", "dateModified", "datePosted", "startDate", "endDate", "uploadDate")
 _VALIDITY = ("validFrom", "validThrough", "priceValidUntil")
 _PRICES = ("price", "lowPrice", "highPrice")
-_NUMBER = re.compile(r"\s*-?\d+(?:\.\d+)?\s*")
+_NUMBER = re.compile(r"\s*-?(?:\d+\.?\d*|\.\d+)(?:e[+-]\d+)?\s*", re.ASCII)
+_NO_IMAGE = ("text/", "video/", "audio/", "application/pdf", "application/json")
 # Elsewhere, a product or an event is only being mentioned, and needs no more than a name.
 _SUBJECT = ("", "@graph", "mainEntity")
 
@@ -50,12 +51,18 @@ def _missing(thing: Thing) -> Iterator[tuple[str, str]]:
     def lacks(*names: str) -> bool:
         return all(thing.values.get(name) in (None, "", [], {}) for name in names)
 
+    if thing.under not in ("", "@graph") and "@id" in thing.values and thing.values.keys() <= {"@id", "@type"}:
+        return  # it only points at a thing that another page describes
     if "Product" in thing.types and thing.under in _SUBJECT:
         if lacks("name"):
             yield "Product", "name"
         if lacks("offers", "review", "aggregateRating"):
             yield "Product", "offers, review, aggregateRating"
-    if "Offer" in thing.types and thing.under in (*_SUBJECT, "offers") and lacks("price", "priceSpecification"):
+    if (
+        "Offer" in thing.types
+        and thing.under in (*_SUBJECT, "offers")
+        and lacks("price", "lowPrice", "priceSpecification")
+    ):
         yield "Offer", "price"
     if "BreadcrumbList" in thing.types and len(as_list(thing.values.get("itemListElement"))) < 2:
         yield "BreadcrumbList", "itemListElement"
@@ -79,7 +86,8 @@ def schema_value_invalid(page: Page, settings: Settings) -> Iterator[Evidence]:
     for thing in page.things:
         for name, value in thing.values.items():
             if isinstance(value, str | int | float) and value != "" and not _valid(name, value, thing.values):
-                yield {"property": name, "value": str(value)[:100], "line": thing.line}
+                shown = str(value)[:100].encode(errors="replace").decode()  # JSON can spell half a character
+                yield {"property": name, "value": shown, "line": thing.line}
 
 
 def _valid(name: str, value: str | float, values: dict[str, Any]) -> bool:
@@ -87,15 +95,16 @@ def _valid(name: str, value: str | float, values: dict[str, Any]) -> bool:
         return iso_date(str(value)) is not None
     if name in _PRICES:
         return _number(value) is not None
-    if name != "ratingValue" or re.fullmatch(r"\s*[\d.]+\s*(?:%|/\s*[\d.]+)\s*", str(value)):
+    if name != "ratingValue" or re.fullmatch(r"\s*[\d.,]+\s*(?:%|/\s*[\d.]+)\s*", str(value)[:100]):
         return True
-    worst, best = _number(values.get("worstRating")), _number(values.get("bestRating"))
-    rating = _number(str(value).replace(",", "."))
+    given = (values.get(part) for part in ("worstRating", "ratingValue", "bestRating"))
+    worst, rating, best = (_number(part.replace(",", ".") if isinstance(part, str) else part) for part in given)
     return rating is not None and (1 if worst is None else worst) <= rating <= (5 if best is None else best)
 
 
 def _number(value: object) -> float | None:
-    return float(text) if _NUMBER.fullmatch(text := str(value)[:100]) else None
+    text = str(value)[:100] if isinstance(value, str | int | float) else ""
+    return float(text) if _NUMBER.fullmatch(text) else None
 
 
 @page_check(Severity.LOW, default=False, trait=True)
@@ -109,7 +118,11 @@ def open_graph_incomplete(page: Page, settings: Settings) -> Evidence | None:
     return {"property": ", ".join(missing)} if missing else None
 
 
-@site_check(Severity.MEDIUM, cause=("target",), settled=settled.target_seen)
+def _image_seen(survey: Survey, issue: Issue) -> bool:
+    return not survey.shut_out and settled.target_seen(survey, issue)
+
+
+@site_check(Severity.MEDIUM, cause=("target",), trait=True, settled=_image_seen)
 def open_graph_image_broken(survey: Survey) -> Iterator[Finding]:
     """A page's og:image is relative, missing or not an image.
 
@@ -122,12 +135,7 @@ def open_graph_image_broken(survey: Survey) -> Iterator[Finding]:
     for image in survey.graph.targets_of(Kind.SOCIAL_IMAGE):
         end = survey.site.end(image)
         details = missing_file(survey, image)
-        if (
-            end.own
-            and end.answer
-            and end.answer.ok
-            and end.answer.media.startswith(("text/", "application/pdf", "application/json"))
-        ):
+        if end.own and end.answer and end.answer.ok and end.answer.media.startswith(_NO_IMAGE):
             details = {"status": end.answer.status, "type": end.answer.media}
         if details and (details["status"] or 0) < 500:
             pages = survey.graph.sources_of(survey.graph.edges_to(image, Kind.SOCIAL_IMAGE))
