@@ -90,6 +90,7 @@ def test_separators_and_encodings(separator, encoding, anchor):
         f"1,{A},me@mail.test\n2,{B},you@mail.test",
         f"URL,https://client.test/\n\nLive URL,Anchor\n{A},x\n{B},y",
         f"URL,Live URL\nhttps://client.test/,{A}\nhttps://client.test/,{B}",
+        f"Донор,Client,Address\na.test,https://client.test/x,{A}\nwww.b.test,https://client.test/x,{B}",
         f"Донор,Address\nmarket,{A}\nmarket,{B}",
         f'url,anchor\n{A},"two\nlines"\nurl,anchor\n{B},x',
         f'url\n"=HYPERLINK(""{A}"",""see"")"\n{B}',

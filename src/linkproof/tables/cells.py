@@ -16,7 +16,7 @@ _URL = re.compile(
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _SECOND_URL = re.compile(r"[\s;|]https?://|,\s*https?://", re.IGNORECASE)
 _LEAD = re.compile(r"(?:\d{1,7}[.):]?\s+|\d{1,7}[.)](?=http)|[-*•–]\s+|[^/]{1,60}?\s(?=https?://))", re.IGNORECASE)
-_REMARK = re.compile(r"\s(?:[#(\[]|[-–—|]\s)|[\r\n]")
+_REMARK = re.compile(r"\s(?:#|[-–—|]\s|[(\[][^()\[\]]*[)\]]$)|[,;]\s|[\r\n]")
 _WRAPPED = re.compile(r"""[<"“«'‘](.+)[>"”»'’],?|\[[^\]]*\]\((.+)\)""")
 _HYPERLINK = re.compile(r"=\s*(?:_xlfn\.)?(?:HYPERLINK|LIEN_HYPERTEXTE|ГИПЕРССЫЛКА)\s*\(", re.IGNORECASE)
 _TERM = re.compile(r'\s*(?:"((?:[^"]|"")*)"|\$?([A-Z]{1,3})\$?(\d+))\s*([&,;)])')

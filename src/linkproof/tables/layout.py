@@ -51,7 +51,8 @@ def _matches(column: Column, header: list[str]) -> list[list[int]]:
 
 def known_headers(cells: list[str], columns: Sequence[Column]) -> int:
     """How many of the columns this row names. A row that holds a URL is data, or a title."""
-    return 0 if any(map(is_web_url, cells)) else sum(bool(_matches(column, cells)) for column in columns)
+    is_data = any(is_web_url(text) or ("/" in text and url_in(text, Kind.URL)) for text in cells)
+    return 0 if is_data else sum(bool(_matches(column, cells)) for column in columns)
 
 
 def _first_row_of_data(grid: Grid, columns: Sequence[Column]) -> int:
@@ -91,6 +92,9 @@ def find_layout(grid: Grid, columns: Sequence[Column], name: str) -> Layout:
         elif column.chosen is not None:
             message = _("{name} has no column named {column}. Its columns are: {columns}.")
             raise InputError(message.format(name=name, column=column.chosen, columns=_listed(layout, width)))
+    for column in columns:
+        if column.required and column.kind is Kind.URL and column.chosen is None and column.name in layout.places:
+            layout.places[column.name] = _pages_of(layout.places[column.name], layout, rows, width)
     if not (lacking := [column for column in columns if column.required and column.name not in layout.places]):
         return layout
     free = [index for index in range(width) if index not in layout.places.values()]
@@ -115,6 +119,24 @@ def _by_header(column: Column, layout: Layout, rows: Grid, name: str) -> int | N
         if places:
             return places[0]
     return None
+
+
+def _pages_of(place: int, layout: Layout, rows: Grid, width: int) -> int:
+    """A header such as "Донор" may stand over the sites, with the pages on those sites in another column."""
+
+    def site_and_path(cells: list[str], index: int) -> tuple[str, str]:
+        url = (url_in(cell(cells, index), Kind.URL) or "").lower()
+        site, _slash, path = url.split("//", 1)[-1].removeprefix("www.").partition("/")
+        return site, path
+
+    sites = [(cells, *site_and_path(cells, place)) for _line, cells in rows]
+    if any(path for _cells, _site, path in sites):
+        return place
+    for index in (index for index in range(width) if index not in layout.places.values()):
+        pages = ((site, *site_and_path(cells, index)) for cells, site, _path in sites)
+        if 2 * sum(bool(path) and site == own for own, site, path in pages) >= max(len(sites), 1):
+            return index
+    return place
 
 
 def _listed(layout: Layout, width: int) -> str:
