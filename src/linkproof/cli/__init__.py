@@ -1,5 +1,6 @@
 """The commands. Each has a module of its own, imported only when it runs, so that `--help` is instant."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -62,6 +63,8 @@ def invoke(command: click.Command, name: str, arguments: list[str]) -> int:
     from linkproof.reports.text import printable
 
     i18n.set_language(i18n.from_locale())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a page's text may not fit the encoding of a pipe on Windows
     try:
         return int(command.main(arguments, name, standalone_mode=False) or Exit.OK)
     except click.exceptions.NoArgsIsHelpError as error:
