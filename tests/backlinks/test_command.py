@@ -9,8 +9,10 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from linkproof.backlinks import Note, Reason
+from linkproof.backlinks import Note, Order, Reason, check, read_delivery
 from linkproof.cli.backlinks import command
+from linkproof.reports.backlinks.export import write_reports
+from linkproof.reports.backlinks.terminal import summary_lines
 from linkproof.reports.backlinks.wording import CODES
 from support.commands import BACKLINK_CHECK
 from support.pages import page
@@ -143,6 +145,21 @@ def test_a_piped_list_in_a_real_process_loads_nothing_heavy(web):
     assert json.loads(done.stdout)["summary"]["ok"] == 1
     assert written("stdin-*.csv").stat().st_size
     assert not re.search(r"\| +(django|openpyxl|clevercsv|rich|questionary|numpy)$", done.stderr, re.MULTILINE)
+
+
+def test_a_summary_survives_an_output_encoding_that_lacks_its_letters(web, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    arguments = [BACKLINK_CHECK, "-i", "-", "--target", web.local("shop"), "--anchors", "чай"]
+    assert "??? (0)" in subprocess.check_output(arguments, input=web.local("blog"), encoding="cp1252")
+
+
+def test_reports_of_a_run_that_was_stopped_at_once(web):
+    Path("order.txt").write_text("https://blog.test/")
+    delivery = read_delivery("order.txt")
+    report = check(delivery, Order(target=TARGET), stop=lambda: True)
+    paths = write_reports(report, delivery, Path())
+    assert all("1 row was not checked" in paths[kind].read_text() for kind in ("markdown", "html"))
+    assert "1 row was not checked" in list(summary_lines(report))[-1][0]
 
 
 def test_help_loads_no_engine():

@@ -193,6 +193,19 @@ def test_a_source_without_a_scheme_gets_its_chance_over_http(web, over_https):
     assert (link.verdict, link.source_url, link.requested_url) == ("ok", "blog.test/tea", "http://blog.test/tea")
 
 
+@pytest.mark.parametrize("source", [f"{POST} steel kettle", f"{POST}.", f"{POST} time"])
+def test_words_after_a_url_cost_the_vendor_nothing(web, source):
+    web[POST] = web[f"{POST}%20time"] = page(a())
+    (link,) = judged(source)
+    assert (link.verdict, link.source_url) == ("ok", source)
+    assert link.requested_url == (f"{POST}%20time" if "time" in source else POST)
+
+
+def test_a_page_full_of_links(web):
+    web[POST] = page(a() * 5000)
+    assert judged(POST)[0].total_matching_links == 5000
+
+
 def test_a_public_page_leads_to_no_private_address(web):
     web[POST] = page(a("http://intranet.test/go") + '<iframe src="http://intranet.test/"></iframe>')
     assert outcome(*judged(POST)) == "missing no_link"

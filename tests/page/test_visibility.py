@@ -1,3 +1,5 @@
+from unittest import mock
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +8,7 @@ from linkproof.net import Response
 from linkproof.page.document import Document
 from linkproof.page.mentions import Mentions
 from linkproof.page.regions import Position, link_positions, position_of
+from linkproof.page.styles import Styles
 from linkproof.page.visibility import Sight
 
 A = '<a href="https://shop.test/">buy now</a>'
@@ -133,6 +136,21 @@ def test_one_links_position_is_the_one_that_the_whole_page_gives(markup, positio
     document = parsed(markup)
     link = document.tree.select_one("a")
     assert position_of(link) == link_positions(document).get(link, Position.CONTENT) == position
+
+
+RULES = [
+    f"{selector}{{{declaration}}}"
+    for selector in (".box", "p,#b a", ".other", "a::after", "body{ &>div")
+    for declaration in ("display :none", "color:red;opacity:.0", "font:0/0 a", "margin-left:-99em", "display:block")
+]
+
+
+@given(st.lists(st.sampled_from([*RULES, "@media screen{", "@layer a{", "}", "/*{*/"]), max_size=6))
+def test_the_shortcut_misses_nothing_that_the_cascade_finds(pieces):
+    markup = styled("".join(pieces))
+    with mock.patch.object(Styles, "may_hide", return_value=True):
+        in_full = link_in(markup).sight
+    assert link_in(markup).sight is in_full
 
 
 @given(st.lists(st.sampled_from([*"{}();:,&\"'\\[] ", ".box", "@media", "@layer", "/*", "*/", "left:-", "color:red"])))

@@ -1,6 +1,7 @@
 """Dates as people write them: `2027-03-01`, `01.03.2027`, `1 mars 2027`, `March 1, 2027`."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, timedelta
@@ -36,7 +37,7 @@ def readings(text: str, day_first: bool | None = None) -> list[date]:
     if serial := _SERIAL.fullmatch(text):  # a spreadsheet's count of days, in a cell that lost its format
         return [date(1899, 12, 30) + timedelta(int(serial[1]))]
     found = set()
-    for year, month, day in _candidates(fold(text), day_first):
+    for year, month, day in _candidates(fold(unicodedata.normalize("NFKC", text)), day_first):
         with suppress(ValueError, OverflowError):
             found.add(date(year + 2000 * (year < 100), month, day))
     return sorted(found)

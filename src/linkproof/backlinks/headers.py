@@ -12,7 +12,7 @@ SOURCE = _names(
     lien de l'article, lien publié, page source, page d'origine, page référente, page contenant le lien,
     url донора, url статьи, url размещения, url публикации, ссылка на статью, ссылка на публикацию, страница-донор,
     страница размещения, ссылающаяся страница, страница со ссылкой, verweisende seite, página con enlaces, донор,
-    backlink, backlinks, source, источник, url, urls"""
+    backlink, backlinks, url, urls, source, источник"""
 )
 TARGET = _names(
     """target url, target page, target link, url to, destination url, landing page, landing url, money page,

@@ -1,5 +1,6 @@
 """The check of one delivered page, for every row that names it."""
 
+import re
 from collections.abc import Sequence
 from copy import copy
 
@@ -9,7 +10,7 @@ from linkproof import urls
 from linkproof.backlinks import access, judge
 from linkproof.backlinks.judge import Match
 from linkproof.backlinks.near_misses import Search
-from linkproof.backlinks.results import Capture, Reason, Result
+from linkproof.backlinks.results import Capture, Reason, Result, Verdict
 from linkproof.backlinks.visits import Visitor, over_http, rules_of
 from linkproof.backlinks.wanted import Wanted
 from linkproof.net import Read, Response
@@ -19,7 +20,21 @@ from linkproof.page.mentions import Mentions
 Findings = tuple[list[Result], list[Capture]]
 
 
+_AFTER_URL = re.compile(r"[,;|]?\s.*|[.,;:!)]+$", re.DOTALL)
+_MOST_MATCHES = 100
+
+
 async def inspect(visitor: Visitor, source: str, rows: Sequence[Wanted]) -> Findings:
+    found = await _under_either_scheme(visitor, source, rows)
+    # A space or a final dot may belong to the URL, or to the sentence that it was pasted from.
+    if _score(found) < 2 and found[0][0].is_lost and (shorter := _AFTER_URL.sub("", source)) != source:
+        other = await _under_either_scheme(visitor, shorter, rows)
+        if _score(other) == 2 or (found[0][0].error and other[0][0].verdict is Verdict.UNVERIFIED):
+            return [replace(result, source_url=source) for result in other[0]], other[1]
+    return found
+
+
+async def _under_either_scheme(visitor: Visitor, source: str, rows: Sequence[Wanted]) -> Findings:
     if (url := urls.typed(source)) is None:
         invalid = Result(source, error=Reason.INVALID_URL)
         invalid.add(Reason.INVALID_URL)
@@ -75,7 +90,7 @@ async def _judge(visitor: Visitor, result: Result, page: Mentions, wanted: Wante
     """Fill in the result, or say what stands in the way of a verdict."""
     target = wanted.target
     spots = [spot for spot in page.to_host(target.key.host) if target.matches(spot.url)]
-    matches = [Match(page.describe(spot), spot.url) for spot in spots]
+    matches = [Match(page.describe(spot), spot.url) for spot in spots[:_MOST_MATCHES]]
     if all(any(judge.faults(match.link, wanted)) for match in matches):
         search = Search(visitor, page, wanted)
         matches += await search.own_redirects()
@@ -87,5 +102,6 @@ async def _judge(visitor: Visitor, result: Result, page: Mentions, wanted: Wante
         if page.document.response.failure and link.is_last and not wanted.accepts(link.anchor):
             return access.doubt(page)  # the cut went through the anchor
     judge.judge_link(result, matches, wanted)
+    result.total_matching_links += len(spots[_MOST_MATCHES:])
     judge.judge_page(result, page, wanted)
     return None

@@ -57,7 +57,7 @@ class Search:
         unknown = dict.fromkeys(spot.url for spot in others if not (moved and moved.matches(spot.url)))
         trails = {url: self._own_trail(url) for url in islice(unknown, _MOST_OWN_LINKS)}
         matches = []
-        for spot in others:
+        for spot in others[: 10 * _MOST_OWN_LINKS]:
             trail = await trails[spot.url] if spot.url in trails else Trail((spot.url,), None, None)
             if any(target.matches(url) or (moved and moved.matches(url)) for url in trail.urls):
                 matches.append(Match(page.describe(spot), target.url))

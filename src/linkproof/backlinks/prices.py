@@ -1,6 +1,7 @@
 """Prices as people write them: `$1,200.50`, `1 200,50 €`, `1500 руб.`"""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
@@ -35,7 +36,7 @@ def currency_in(text: str) -> str | None:
 
 
 def _digits(text: str) -> str:
-    return _FILLER.sub("", _CURRENCY.sub("", text).strip())
+    return _FILLER.sub("", _CURRENCY.sub("", unicodedata.normalize("NFKC", text)).strip())
 
 
 def decimal_mark(column: Iterable[str]) -> str | None:

@@ -29,6 +29,7 @@ _BROKEN = {
     Reason.BAD_REDIRECT,
 }
 _SCRIPTED = re.compile(rb"""location(?:\.href)?\s*(?:=|\.(?:replace|assign)\()\s*["']([^"']{1,2000})["']""")
+_DISALLOW = re.compile(rb"diss?all?[oa]w|diasllow", re.IGNORECASE)  # with the misspellings that Google accepts
 _INTERSTITIAL_BYTES = 20_000
 
 
@@ -87,6 +88,9 @@ class Visitor:
 
     async def _read_robots(self, origin: str, private_ok: bool) -> Response:
         response = await self._client.get(replace(Robots.request(origin, private_ok=private_ok), patience=5))
+        # It is kept to the end of the run, and many sites answer this request with a whole page.
+        if not _DISALLOW.search(response.body):
+            return Response(response.url)
         return response if self.settings.confirm else replace(response, headers={})
 
     def look(self, target: Target) -> Future[Trail]:

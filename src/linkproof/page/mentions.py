@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from html import escape
+from itertools import islice
 
 from msgspec import Struct
 from turbohtml import Comment, Element, Text
@@ -24,7 +25,8 @@ _INERT = frozenset(
     {"href", "src", "srcset", "srcdoc", "content", "alt", "title", "cite", "placeholder", "style", "aria-label"}
     | {"data-src", "data-srcset", "data-lazy-src", "itemid", "itemtype"}
 )
-_LONGEST = 400
+_LONGEST, _MOST_PARTS = 400, 30
+_MOST_NOSCRIPTS = 500  # each is a tree of its own
 
 
 class Quote(Struct, frozen=True):
@@ -75,7 +77,7 @@ class Mentions:
         self._links = self._tree.select(_LINKS)
         #: By a link's order, the `<noscript>` that holds it.
         self._holders: dict[int, Element] = {}
-        for holder, content in document.noscripts("href"):
+        for holder, content in islice(document.noscripts("href"), _MOST_NOSCRIPTS):
             for link in content.select(_LINKS):
                 self._holders[len(self._links)] = holder
                 self._links.append(link)
@@ -136,7 +138,8 @@ class Mentions:
 
     def _cover(self, link: Element) -> Cover:
         """A link is as visible as the most visible thing in it. Its unseen parts are then dropped from its anchor."""
-        parts = {part: self._visibility.of(part) for part in link.iter_elements(include_self=True) if _shows(part)}
+        shown = islice(filter(_shows, link.iter_elements(include_self=True)), _MOST_PARTS)
+        parts = {part: self._visibility.of(part) for part in shown}
         best = min(parts.values(), key=lambda cover: cover.sight, default=None) or self._visibility.of(link)
         unseen = [part for part, cover in parts.items() if cover.sight is Sight.HIDDEN or _is_spoken_only(part)]
         if len(unseen) < len(parts):

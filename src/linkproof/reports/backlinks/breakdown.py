@@ -84,7 +84,8 @@ class Breakdown:
 
     def keywords(self) -> list[Bar]:
         count = Counter(keyword for link in self.found for keyword in link.keywords_found)
-        return [self._of_found(word, count[word]) for word in by_folded_form(self._report.order.keywords).values()]
+        words = sorted(by_folded_form(self._report.order.keywords).values(), key=lambda word: -count[word])
+        return [self._of_found(word, count[word]) for word in words]
 
     def positions(self) -> list[Bar]:
         count = Counter(link.position for link in self.found if link.position)

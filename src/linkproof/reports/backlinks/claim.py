@@ -6,9 +6,10 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from linkproof.backlinks import Evidence, Reason, Report, Result
+from linkproof.backlinks import Evidence, Order, Reason, Report, Result
 from linkproof.backlinks.results import Capture
 from linkproof.i18n import _, ngettext, number
+from linkproof.page.text import fold
 from linkproof.reports import files
 from linkproof.reports.backlinks import wording
 from linkproof.reports.backlinks.breakdown import listed
@@ -40,14 +41,14 @@ def totals(links: Iterable[Result]) -> dict[str | None, Decimal]:
 
 def _messages(report: Report, items: Items) -> Iterator[str]:
     """One message for each vendor."""
-    vendors: dict[str | None, Items] = {}
+    vendors: dict[str, Items] = {}
     for item in items:
-        vendors.setdefault(item[1].vendor, []).append(item)
+        vendors.setdefault(fold(item[1].vendor or "").rstrip("."), []).append(item)
     if not vendors:
         yield f"{_('There is nothing to claim: no delivered link failed in the same way twice.')}\n"
-    for index, (vendor, own) in enumerate(vendors.items()):
+    for index, own in enumerate(vendors.values()):
         yield "\n---\n\n" * bool(index)
-        yield from _message(report, vendor, own)
+        yield from _message(report, own[0][1].vendor, own)
 
 
 def _message(report: Report, vendor: str | None, items: Items) -> Iterator[str]:
@@ -67,8 +68,12 @@ def _message(report: Report, vendor: str | None, items: Items) -> Iterator[str]:
     for item, link in items:
         indent = " " * len(f"{item}. ")
         yield f"{item}. {page_address(link)}\n"
-        yield from (f"{indent}- {line}\n" for line in _grounds(link))
+        yield from (f"{indent}- {line}\n" for line in _grounds(link, report.order))
     yield "\n"
+    ordered, delivered = report.order.ordered or 0, report.summary.total
+    if ordered > delivered and len({link.vendor for link in report.links}) == 1:  # else we cannot tell who is short
+        short = _("Also, the order was for {ordered} links, and your list holds {delivered}.")
+        yield f"{short.format(ordered=number(ordered), delivered=number(delivered))}\n\n"
     if sums := totals(links):
         amounts = " + ".join(wording.money(amount, currency) for currency, amount in sums.items())
         yield f"{_('Total in dispute: {amount}.').format(amount=markdown(amounts))}\n\n"
@@ -79,7 +84,7 @@ def _message(report: Report, vendor: str | None, items: Items) -> Iterator[str]:
     yield f"{closing}\n\n{_('Thank you.')}\n"
 
 
-def _grounds(link: Result) -> Iterator[str]:
+def _grounds(link: Result, order: Order) -> Iterator[str]:
     for evidence in _faults(link):
         line = _("Line {line}:").format(line=evidence.line) if evidence.line else ""
         proof = _code(evidence.quote) if evidence.quote else address(evidence.url) if evidence.url else ""
@@ -87,6 +92,8 @@ def _grounds(link: Result) -> Iterator[str]:
     yield _("Ordered target: {url}").format(url=address(link.target_url))
     if link.anchor_ordered:
         yield _("Ordered anchor: {anchor}").format(anchor=markdown(link.anchor_ordered))
+    elif Reason.ANCHOR_MISMATCH in link.reasons:
+        yield _("Ordered anchors: {anchors}").format(anchors=markdown(listed(order.anchors, 10)))
     if link.price is not None:
         yield _("Price: {amount}").format(amount=markdown(wording.money(link.price, link.currency)))
 

@@ -43,7 +43,7 @@ def _facts(report: Report, breakdown: Breakdown) -> Iterator[tuple[str, str]]:
         ),
     )
     yield _("Anchors"), _counts(breakdown.anchors(), 3)
-    yield _("Keywords"), _counts(sorted(breakdown.keywords(), key=lambda bar: -bar.value), 5)
+    yield _("Keywords"), _counts(breakdown.keywords(), 5)
     yield _("TLDs"), _counts(breakdown.tlds(), 6)
     for spent in summary.spending[:3]:
         yield (
