@@ -38,7 +38,7 @@ def template(user_agent: str) -> pycurl.Curl:
     curl.setopt(pycurl.NOSIGNAL, 1)
     curl.setopt(pycurl.PATH_AS_IS, 1)
     curl.setopt(pycurl.NOPROXY, "")  # the client chooses the proxy, because the guard must know of it
-    curl.setopt(pycurl.DNS_CACHE_TIMEOUT, 10)  # libcurl walks this whole cache after each request
+    curl.setopt(pycurl.DNS_CACHE_TIMEOUT, 2)  # libcurl walks this whole cache after each request
     curl.setopt(pycurl.CAINFO, os.fsencode(_trusted_certificates()))
     curl.unsetopt(pycurl.CAPATH)  # with a folder, libcurl reads the file again for each connection
     return curl
