@@ -77,3 +77,20 @@ def browser():
             "--host-resolver-rules=MAP * ~NOTFOUND",
         ]
         yield playwright.chromium.launch(executable_path=program("chromium"), args=flags)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from support.postgres import Postgres
+
+    server = Postgres()
+    yield server
+    server.close()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def any_database(request, monkeypatch, isolated):
+    """Runs the test on each kind of database."""
+    if request.param == "postgresql":
+        monkeypatch.setenv("LINKPROOF_DATABASE_URL", request.getfixturevalue("postgres").new_database())
+    return request.param
