@@ -32,9 +32,10 @@ def document(report: Report, tasks: list[Task]) -> Iterator[str]:
         words=words,
         wording=wording,
         tones=TONES,
-        severities=charts.bars(
-            "issues", "severity", issues.severities, (issue.severity for issue in report.issues), empty=True
-        ),
+        severities=[
+            Bar(_(words.SEVERITIES[severity]), count, TONES[severity], filter=("issues", "severity", severity))
+            for severity, count in report.counts().items()
+        ],
         changes=[
             Bar(_(words.STATES[state]), count, _STATE_TONES[state], filter=_state_filter(state))
             for state, count in words.changes(report).items()
@@ -55,7 +56,7 @@ def _state_filter(state: State) -> tuple[str, str, str]:
 class _Issues:
     def __init__(self, report: Report, wording: Wording) -> None:
         self._report, self._wording, self._room = report, wording, _SOURCES_IN_ALL
-        self.severities: Codes = {key: (_(name), TONES[key]) for key, name in words.SEVERITIES.items()}
+        self._severities: Codes = {key: (_(name), TONES[key]) for key, name in words.SEVERITIES.items()}
 
     def current(self, tasks: list[Task]) -> DataTable:
         compared = self._report.compared
@@ -64,9 +65,9 @@ class _Issues:
         ranks: Codes = {str(at): (_("Task {number}").format(number=at), "muted") for at in range(1, len(tasks) + 1)}
         fields = [
             *self._fields(self._report.issues),
-            Field("evidence", _("Evidence"), show="wide"),
+            Field("evidence", _("Evidence")),
             Field("sources", _("Sources"), "number", show="wide"),
-            Field("state", _("State"), "badge", states, filter=compared, show="wide" if compared else "never"),
+            Field("state", _("State"), "badge", states, filter=compared, show="always" if compared else "never"),
             Field("task", _("Task"), codes=ranks, filter=True, show="never"),
         ]
         records = (self._record(issue, rank) for rank, task in enumerate(tasks, 1) for issue in task.issues)
@@ -75,7 +76,7 @@ class _Issues:
     def apart(self, name: str, issues: list[Issue]) -> DataTable:
         """Issues that are in no task."""
         wording, muted = self._wording, name == "muted"
-        note = Field("note", _("Reason")) if muted else Field("note", _("Evidence"), show="wide")
+        note = Field("note", _("Reason") if muted else _("Evidence"))
         records = (
             Record([*self._cells(issue), issue.muted if muted else wording.line(issue.type, issue.details)])
             for issue in issues
@@ -85,7 +86,7 @@ class _Issues:
     def _fields(self, issues: list[Issue]) -> list[Field]:
         types: Codes = {type: (words.what(type), "muted") for type in dict.fromkeys(issue.type for issue in issues)}
         return [
-            Field("severity", _("Severity"), "badge", self.severities, filter=True),
+            Field("severity", _("Severity"), "badge", self._severities, filter=True),
             Field("type", _("Issue"), codes=types, filter=True),
             Field("url", _("URL"), "url"),
         ]
@@ -123,13 +124,14 @@ class _Pages:
         self._report, self._wording = report, wording
         #: A folder has no response times.
         self.timed = report.load.requests > 0
+        self._pages = sorted(report.pages, key=lambda page: -page.rank)
         self._classes: dict[str, list[object]] = {
-            "status": list(map(charts.status_of, report.pages)),
-            "level": list(map(charts.depth_of, report.pages)),
-            "speed": list(map(charts.speed_of, report.pages)),
+            "status": list(map(charts.status_of, self._pages)),
+            "level": list(map(charts.depth_of, self._pages)),
+            "speed": list(map(charts.speed_of, self._pages)),
         }
         self._codes = {
-            "status": charts.status_codes(map(charts.status_of, report.pages)),
+            "status": charts.status_codes(map(charts.status_of, self._pages)),
             "level": charts.depth_codes(),
             "speed": charts.speed_codes(),
         }
@@ -157,7 +159,7 @@ class _Pages:
 
     def _records(self) -> Iterator[Record]:
         path, counts = self._wording.path, Counter(issue.url for issue in self._report.issues)
-        for page, status, level, speed in zip(self._report.pages, *self._classes.values(), strict=True):
+        for page, status, level, speed in zip(self._pages, *self._classes.values(), strict=True):
             figures = (page.depth, page.inlinks, round(page.rank, 2), page.words, page.response_ms)
             cells = (
                 path(page.url),

@@ -1,0 +1,42 @@
+import csv
+import json
+import os
+import re
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+from support.commands import LINKPROOF
+
+
+def test_the_demo_finds_what_was_planted(web, tmp_path):
+    proxy = f"http://127.0.0.1:{web.port}"
+    environment = {**os.environ, "http_proxy": proxy, "all_proxy": proxy, "TMPDIR": str(tmp_path)}
+    printed = subprocess.run([LINKPROOF, "demo"], env=environment, capture_output=True, text=True, check=True).stdout
+    audit, backlinks = map(Path, re.findall(r"Report: (\S+\.html)", printed))
+    assert audit.is_file()
+    assert backlinks.is_file()
+    assert "in the footer of 13 pages" in printed
+
+    document = json.loads(audit.with_suffix(".json").read_text())
+    found = {(issue["type"], issue["url"].split("/", 3)[3], issue["state"]) for issue in document["issues"]}
+    assert found >= {
+        ("broken_link", "help/delivery-and-return/", "open"),
+        ("orphan", "shop/winter-bundle/", "open"),
+        ("redirect_chain", "products/station-500", "open"),
+        ("thin_content", "shop/extension-cable/", "open"),
+        ("link_unverified", "threads/solar", "open"),
+        ("page_server_error", "guides/winter-storage/", "new"),
+        ("page_became_non_indexable", "shop/folding-panel-200/", "new"),
+    }
+    assert {issue["type"] for issue in document["fixed"]} == {"duplicate_meta", "description_missing"}
+    rows = csv.DictReader(backlinks.with_suffix(".csv").read_text(encoding="utf-8-sig").splitlines())
+    assert Counter(row["verdict"] for row in rows) == {"ok": 5, "defective": 4, "missing": 2, "unverified": 1}
+
+    assert web.log == [], "a request went to the proxy"
+    assert not Path(os.environ["LINKPROOF_HOME"]).exists()
+
+
+def test_an_unusable_folder_is_named(linkproof):
+    Path("taken").touch()
+    assert "Cannot write to taken" in linkproof("demo", "--out", "taken", code=3).err
