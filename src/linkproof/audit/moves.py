@@ -13,7 +13,7 @@ from linkproof.tables import Column, Kind, Skip, Skipped, read_table
 
 _OLD = """old url, old urls, old, old address, old path, old page, old link, from, from url, redirect from, source url,
     source, original url, legacy url, current url, origin, ancienne url, anciennes url, ancienne adresse, ancienne page,
-    ancienne, ancien, url source, url d'origine, url actuelle, origine, de, старый url, старый урл, старый адрес,
+    ancienne, ancien, url source, url d'origine, url actuelle, origine, старый url, старый урл, старый адрес,
     старая ссылка, старая страница, старый, исходный url, откуда, источник, было"""
 _NEW = """new url, new urls, new, new address, new path, new page, new link, to, to url, redirect to, redirect url,
     target url, target, destination url, destination, nouvelle url, nouvelles url, nouvelle adresse, nouvelle page,
@@ -48,6 +48,10 @@ def read_map(source: str | PathLike[str], *, base_url: str | None = None, sheet:
         for name, headers in (("old", _OLD), ("new", _NEW))
     ]
     table = read_table(source, columns, sheet=sheet)
+    if paths := [header for header in table.columns.values() if header.startswith("/")]:
+        # The reader ignores punctuation in headers, so it takes a path such as /new for one and drops the rows above.
+        message = _("{path} in {name} could be a header or a path. Add a first row with the headers old and new.")
+        raise InputError(message.format(path=paths[0], name=table.name))
     if not table.rows:
         raise InputError(_("{name} holds no pair of an old and a new URL.").format(name=table.name))
     base = urls.typed(base_url) if base_url else None
