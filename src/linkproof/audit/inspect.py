@@ -79,17 +79,15 @@ def _visit(page: Page, answer: Answer, summary: Summary) -> Visit:
     linked = [target[0] if target else "" for target in links.targets]
     first = dict(zip(reversed(linked), range(len(linked) - 1, -1, -1), strict=True))
     kept = sorted([at for url, at in first.items() if url.startswith(("http://", "https://"))])
-    targets = [linked[at] for at in kept]
-    anchors = [links.anchors[at] for at in kept]
-    lines = [links.lines[at] for at in kept]
-    marks = bytearray(len(linked))
-    for at, position in links.positions.items():
-        marks[at] = _POSITION_BITS[position]
+    marks = bytearray(map(_POSITION_BITS.__getitem__, links.positions))
     for indexes, mark in ((links.unfollowed, records.UNFOLLOWED), (links.quoted, records.QUOTED)):
         if indexes:  # a mark holds only if every link to that URL has it
             unmarked = {url for at, url in enumerate(linked) if at not in indexes}
             for at in indexes:
                 marks[at] |= 0 if linked[at] in unmarked else mark
+    targets = [linked[at] for at in kept]
+    anchors = [links.anchors[at] for at in kept]
+    lines = [links.lines[at] for at in kept]
     flags = bytearray([marks[at] for at in kept])
 
     others: dict[tuple[str, Kind], int | None] = {}

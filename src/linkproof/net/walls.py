@@ -5,7 +5,7 @@ import re
 from linkproof.net.messages import Response
 
 _TINY = 32_000
-_MARKERS = re.compile(rb"_Incapsula_Resource|_cf_chl_opt|captcha-delivery\.com|anubis_challenge")
+_MARKERS = (b"_Incapsula_Resource", b"_cf_chl_opt", b"captcha-delivery.com", b"anubis_challenge")
 _HEADERS = ("x-amzn-waf-action", "sg-captcha", "x-vercel-mitigated")
 _NOT_TEXT = re.compile(rb"<(script|style)\b.*?(?:</\1|\Z)|<[^<>]*>|\s+", re.DOTALL | re.IGNORECASE)
 
@@ -20,6 +20,7 @@ def challenge_header(response: Response) -> str | None:
 
 def wall_marker(response: Response) -> str | None:
     """The marker of a wall in a page that has next to no text. Real pages behind a wall's vendor carry them too."""
-    if len(response.body) > _TINY or not (marker := _MARKERS.search(response.body)):
+    body = response.body
+    if len(body) > _TINY or not (marker := next((marker for marker in _MARKERS if marker in body), None)):
         return None
-    return marker[0].decode() if len(_NOT_TEXT.sub(b"", response.body)) < 600 else None
+    return marker.decode() if len(_NOT_TEXT.sub(b"", body)) < 600 else None

@@ -42,4 +42,4 @@ def take_content(document: Document) -> Content:
 def block_text(root: Element) -> str:
     """With the inline tags gone, each text that is left is a block's, and a space belongs between two of them."""
     root.strip_tags(_INLINE).normalize()
-    return collapse(" ".join(root.strings))
+    return " ".join(map(collapse, root.stripped_strings))

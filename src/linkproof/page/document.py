@@ -59,7 +59,7 @@ class Document:
             _memo_size = 0
         at_root = _memo.setdefault(f"{self.base[: self.base.index('/', 8)]} {self.encoding}", {})
         targets = list(map(at_root.get, hrefs))
-        if None not in targets:
+        if all(targets):
             return targets
         nearby = _memo.setdefault(f"{self.base.partition('?')[0].rpartition('/')[0]}/ {self.encoding}", {})
         _memo_size += 1

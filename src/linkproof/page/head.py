@@ -65,7 +65,10 @@ def _unwrapped(text: str) -> str:
 
 def _json_ld(text: str, line: int | None) -> JsonLd:
     try:
-        return JsonLd(line, json.loads(text, strict=False))
+        data = json.loads(text, strict=False)
+        if "\\ud" in text or "\\uD" in text:  # half of a surrogate pair could be neither stored nor shown
+            data = json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
+        return JsonLd(line, data)
     except (ValueError, RecursionError) as error:
         return JsonLd(line, error=str(error))
 

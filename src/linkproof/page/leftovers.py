@@ -10,6 +10,7 @@ from linkproof.page.document import Document
 
 _UNSHOWN = "[hidden], [style*='display:none' i], [style*='display: none' i], dialog:not([open])"
 _PHP = r"(?:Fatal error|Parse error|Warning|Notice|Deprecated) ?:\s.{1,300}? in \S{1,300}\.php(?: on line |:)\d+"
+_SOURCE_FILE = re.compile(r"\.(?:php|java:|js:|cs:)")
 # Each pattern is tried only on a text that holds its plain hint, which is far quicker to look for.
 _SIGNS = [
     (hint, kind, re.compile(pattern))
@@ -34,9 +35,11 @@ class Leftover(Struct, frozen=True):
 
 def find_leftover(response: Response, everything: str, code: str, *, templated: bool) -> Leftover | None:
     """The first that a reader sees outside code samples. `everything` is all the page's text, and `code` theirs."""
+    names_file = _SOURCE_FILE.search(everything) is not None
     suspects = [
         (kind, pattern)
         for hint, kind, pattern in _SIGNS
+        if (names_file if hint[0] == "." else hint[0] in everything)  # one quick look rules most hints out
         if hint in everything and not (templated and hint == "{{")
         if len(pattern.findall(everything)) > len(pattern.findall(code))
     ]

@@ -2,6 +2,8 @@
 
 import re
 from enum import StrEnum
+from itertools import compress, count, repeat
+from operator import contains, not_
 
 from msgspec import Struct
 from turbohtml import Element
@@ -12,7 +14,7 @@ from linkproof.page.document import Document, Target, text_or_alt, tokens
 from linkproof.page.regions import Position, link_positions
 
 _LONGEST_ANCHOR = 200
-_BREAKS = ("br", "div", "p", "h1", "h2", "h3", "h4", "h5", "h6", "li")
+_WITH_BREAKS = "a:has(br, div, p, h1, h2, h3, h4, h5, h6, li)"
 _TWO_SCHEMES = re.compile(r"\s*(?:https?:/*https?(?::|//)|https?//)", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<\?(?:php|=)|<%.*%>|%7B%7B.*%7D%7D|\[object(?: |%20)Object\]")
 _SUSPECT = ("{", "<", "%7B", "[object", "/http", ":http", "http//", "https//")
@@ -40,7 +42,7 @@ class Links(Struct, frozen=True):
     #: The text, else the images' alt; spaces inside are not yet collapsed.
     anchors: list[str]
     lines: list[int | None]
-    positions: dict[int, Position]
+    positions: list[Position]
     flaws: dict[int, Flaw]
     #: With nofollow, sponsored or ugc.
     unfollowed: set[int]
@@ -78,15 +80,12 @@ def read_links(document: Document, extra: list[tuple[Element, int | None]]) -> L
         return {index[element] for element in tree.select(selector) if element in index}
 
     anchors = [element.text.strip()[:_LONGEST_ANCHOR] for element in elements]
-    for link in {element.closest("a") for element in tree.iter_elements(_BREAKS)} & index.keys():
-        assert link
-        anchors[index[link]] = " ".join(link.stripped_strings)[:_LONGEST_ANCHOR]
-    if "" in anchors:
-        anchors = [anchor or text_or_alt(e)[:_LONGEST_ANCHOR] for anchor, e in zip(anchors, elements, strict=True)]
+    for at in matching(_WITH_BREAKS):
+        anchors[at] = " ".join(elements[at].stripped_strings)[:_LONGEST_ANCHOR]
+    for at in list(compress(count(), map(not_, anchors))):
+        anchors[at] = text_or_alt(elements[at])[:_LONGEST_ANCHOR]
     quoted = matching("a:is(code *, pre *, samp *)") if tree.find(["code", "pre", "samp"]) else set()
-    quoted.update(
-        [at for at, anchor in enumerate(anchors) if anchor in hrefs[at] and anchor and _spells(anchor, hrefs[at])]
-    )
+    quoted.update(at for at in compress(count(), map(contains, hrefs, anchors)) if _spells(anchors[at], hrefs[at]))
     with_rel = matching("a[rel], area[rel]")
     named = tree.select("[aria-label], [aria-labelledby], [title]")
     return Links(
@@ -94,7 +93,7 @@ def read_links(document: Document, extra: list[tuple[Element, int | None]]) -> L
         targets,
         anchors,
         lines,
-        {index[element]: position for element, position in link_positions(document).items() if element in index},
+        list(map(link_positions(document).get, elements, repeat(Position.CONTENT))),
         flaws,
         {at for at in with_rel if not UNFOLLOWED.isdisjoint(tokens(elements[at].attr("rel")))},
         {index[link] for element in named if (link := element.closest("a, area")) in index and _has_label(element)},
@@ -104,7 +103,7 @@ def read_links(document: Document, extra: list[tuple[Element, int | None]]) -> L
 
 
 def _spells(anchor: str, href: str) -> bool:
-    return href.endswith((f"//{anchor}", f"//{anchor}/")) or href.rstrip("/") == anchor.rstrip("/")
+    return bool(anchor) and (href.endswith((f"//{anchor}", f"//{anchor}/")) or href.rstrip("/") == anchor.rstrip("/"))
 
 
 def _has_label(element: Element) -> bool:
@@ -113,7 +112,7 @@ def _has_label(element: Element) -> bool:
 
 def _flaws(hrefs: list[str], targets: list[Target]) -> dict[int, Flaw]:
     joined = "\n".join(hrefs)
-    if None not in targets and not any(sign in joined for sign in _SUSPECT):
+    if all(targets) and not any(sign in joined for sign in _SUSPECT):
         return {}
     flaws = {}
     for at, (href, target) in enumerate(zip(hrefs, targets, strict=True)):

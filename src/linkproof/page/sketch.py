@@ -18,23 +18,26 @@ _BAND = 16  # a pair at 0.90 shares one of the 32 bands 998 times in 1,000
 _BYTE_HASH: NDArray[Any] = np.array(
     [xxh3_64_intdigest(bytes([n]).lower()) & 0xFFFFFFFF | 1 for n in range(256)], np.uint32
 )
-_MIX = [np.uint32(factor) for factor in (0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D)]
+_MIX: list[Any] = [np.uint32(factor) for factor in (0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D)]
 
 
 def sketch(text: str) -> bytes:
     """Empty for a text of under three words. Its spaces must be collapsed."""
     data: NDArray[np.uint8] = np.frombuffer(f"{space_dense_scripts(text)} ".encode(errors="replace"), np.uint8)
-    ends = np.flatnonzero(data == 32)
+    ends = (data == 32).nonzero()[0]
     if len(ends) < 3:
         return b""
     # A word's hash is a sum over its pairs of letters, so that no Python code runs per word.
-    letters = _BYTE_HASH.take(data)
-    pairs = letters[:-1] * (letters[1:] >> 7)
-    words = np.add.reduceat(pairs, np.concatenate(([0], ends[:-1])), dtype=np.uint32)
-    shingles: NDArray[np.uint32] = words[:-2] * _MIX[0] + words[1:-1] * _MIX[1] + words[2:] * _MIX[2]
-    shingles = np.sort((shingles ^ (shingles >> 15)) * _MIX[0])[::-1]
+    letters: NDArray[Any] = _BYTE_HASH.take(data)
+    sums = (letters[:-1] * (letters[1:] >> 7)).cumsum(dtype=np.uint32)[ends - 1]
+    words = sums.copy()
+    words[1:] -= sums[:-1]
+    shingles: NDArray[Any] = words[:-2] * _MIX[0] + words[1:-1] * _MIX[1] + words[2:] * _MIX[2]
+    shingles = (shingles ^ (shingles >> 15)) * _MIX[0]
+    shingles.sort()
     bins = np.zeros(BINS, np.uint8)
-    bins[shingles >> 23] = shingles % 255 + 1  # the smallest is written last
+    # Backwards, so that the smallest is written last.
+    bins[(shingles >> 23).astype(np.intp)[::-1]] = np.maximum(shingles.astype(np.uint8), 1)[::-1]
     return bins.tobytes()
 
 

@@ -22,11 +22,13 @@ _INVISIBLE = re.compile("[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u20
 _LATIN_ACCENTS = re.compile("(?<=[a-zæøœ])[\u0300-\u036f]+")
 _GUILLEMET_SPACE = re.compile(r"(?<=[«‹])\s+|\s+(?=[»›])")
 _DENSE_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_DENSE_LEADS = bytes([0xE0, *range(0xE3, 0xEE)])
 
 
 def collapse(text: str) -> str:
     """Every run of spaces, of any kind, as one space, and none at the ends."""
-    return " ".join(text.split())
+    # Of all spaces only the plain one is printable, and splitting a long paragraph is slow.
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def fold(text: str) -> str:
@@ -44,7 +46,10 @@ def fold(text: str) -> str:
 
 def dense_characters(text: str) -> int:
     """How many characters belong to scripts in which one of them says about as much as a short word."""
-    return 0 if text.isascii() else _DENSE_SCRIPT.subn("", text)[1]
+    if text.isascii():
+        return 0
+    data = text.encode(errors="replace")  # looking for their first bytes is ten times quicker than the pattern
+    return _DENSE_SCRIPT.subn("", text)[1] if any(byte in data for byte in _DENSE_LEADS) else 0
 
 
 def space_dense_scripts(text: str) -> str:
