@@ -77,8 +77,8 @@ def _change(name: str, texts: tuple[str, ...] | None, target: str | None) -> Non
 def _parsed(key: str, texts: tuple[str, ...], default: Any) -> Any:
     if isinstance(default, list | tuple):
         with suppress(ValueError):  # a regular expression may start with a bracket too
-            if len(texts) == 1 and isinstance(listed := json.loads(texts[0]), list):
-                return listed
+            if len(texts) == 1 and texts[0].lstrip().startswith(("[]", '["', '[ "')):
+                return json.loads(texts[0])
         if key in ("known_urls", "list"):
             from linkproof.audit.lists import read_urls
 

@@ -1,0 +1,61 @@
+from pathlib import Path
+
+from linkproof import audit
+from support.pages import anchors, page, urlset
+
+BASE = "https://site.test/docs/"
+
+
+def build(files):
+    for name, text in files.items():
+        path = Path("public", name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+
+def found(base=BASE):
+    report = audit.run("public", audit.Settings(base_url=base, skip=("sitemap_missing",)))
+    return {(issue.type, issue.url.removeprefix(BASE)) for issue in report.issues}
+
+
+def test_each_spelling_of_a_page_is_that_page():
+    spellings = anchors("a", "a/", "a/index.html", "a/?x=1", "b", "b.html", "/docs", "index.html", "é t.html")
+    canonical = f'<link rel="canonical" href="{BASE}a/index.html">'
+    files = {
+        "index.html": page(spellings),
+        "a/index.html": page("a", canonical),
+        "b.html": page("b"),
+        "é t.html": page("c"),
+    }
+    build({**files, "sitemap.xml": urlset(*(BASE + name for name in ("", "a/", "b", "é t.html")))})
+    assert found() == set()
+
+
+def test_missing_files_and_orphans():
+    files = {"index.html": page(anchors("gone/", "empty/") + '<img alt="" src="no.png">'), "lost.html": page()}
+    build({**files, "empty/notes.txt": "", "404.html": page("Sorry")})
+    assert found() == {
+        ("broken_link", "gone/"),
+        ("broken_link", "empty/"),
+        ("image_broken", "no.png"),
+        ("orphan", "lost.html"),
+    }
+
+
+def test_no_link_leads_out_of_the_folder():
+    Path("secret.html").write_text(page())
+    build({"index.html": page(anchors("..%2Fsecret.html", "a%00", "x" * 5000))})
+    assert [kind for kind, _ in found()] == ["broken_link"] * 3
+
+
+def test_only_what_is_outside_the_base_url_is_requested(web):
+    build({"index.html": page(anchors("/elsewhere", "https://blog.test/"))})
+    web["https://blog.test/"] = page()
+    assert found() == {("broken_link", "https://site.test/elsewhere")}
+    assert {request.url for request in web.log} == {"https://site.test/elsewhere", "https://blog.test/"}
+
+
+def test_an_empty_folder_is_an_empty_site():
+    Path("public").mkdir()
+    run = audit.run("public").run
+    assert (run.status, run.pages_crawled, run.issues_found) == ("completed", 0, 0)

@@ -1,0 +1,108 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.audits import SITE, of_type, serve
+from support.pages import anchors, page, urlset
+from support.web import Answer, plain
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "cause"),
+    [
+        ([], 2, "URL"),
+        (["ftp://site.test/"], 2, "ftp://site.test/"),
+        (["http://[x"], 2, "http://[x"),
+        (["./no-such-folder"], 2, "no-such-folder"),
+        (["public"], 2, "public"),
+        ([SITE, "--exclude", "("], 2, "regular expression"),
+        ([SITE, "--segment", "/city/"], 2, "group"),
+        ([SITE, "--concurrency", "0"], 2, "--concurrency"),
+        ([SITE, "--timeout", "nan"], 2, "--timeout"),
+        ([SITE, "--skip", "orfan"], 2, "orphan"),
+        ([SITE, "--header", "secret"], 2, "Name: value"),
+        ([SITE, "--header", "A: secret\r\nB: c"], 2, "Name: value"),
+        ([SITE, "--known-urls", "absent.txt"], 2, "absent.txt"),
+        ([SITE, "--baseline", "file"], 2, "report.json"),
+        ([SITE, "--base-url", SITE], 2, "folder"),
+        ([SITE, "--resume", "--no-history"], 2, "--resume"),
+        ([SITE, "--out", "file/out"], 3, "file/out"),
+    ],
+)
+def test_bad_input_gets_one_line_and_no_request(web, linkproof, arguments, code, cause):
+    Path("file").write_text("[1]")
+    outcome = linkproof("audit", *arguments, code=code)
+    assert (outcome.out, outcome.err.count("\n"), web.log) == ("", 1, [])
+    assert cause in outcome.err
+    assert "secret" not in outcome.err
+
+
+def test_a_dead_site_is_exit_4_and_still_a_document(web, linkproof):
+    outcome = linkproof("audit", "https://nowhere.invalid/", "--json", "--no-history", code=4)
+    assert (outcome.json["run"]["status"], outcome.json["run"]["id"], outcome.err.count("\n")) == ("failed", None, 1)
+
+
+def test_the_summary_names_a_dated_report(web, linkproof):
+    serve(web, {"/": page(anchors("/gone"))})
+    summaries = [linkproof("audit", SITE).out for _ in range(2)]
+    linkproof("audit", SITE, "--json")
+    files = sorted(Path("home/reports").absolute().iterdir(), reverse=True)
+    assert [str(file) in summary for file, summary in zip(files, summaries, strict=True)] == [True, True]
+
+
+def test_the_gate(web, linkproof):
+    def gate(*flags, code=0):
+        return linkproof("audit", SITE, "--no-history", "--json", "--fail-on", *flags, code=code)
+
+    serve(web, {"/": page(anchors("/a", "https://blog.test/")), "/a": page(anchors("/gone"))})
+    web["https://blog.test/"] = Answer(status=403)
+    gate("critical")
+    assert "incomplete" in gate("critical", "--max-pages", 1, code=5).err
+    Path("base.json").write_text(gate("high", code=5).out, encoding="utf-16")
+    serve(web, {"/": page(anchors("/a", "https://news.test/"))})
+    web["https://news.test/"] = Answer(status=403)  # new, but a link that could not be verified never trips it
+    gate("low", "--baseline", "base.json")
+    serve(web, {"/a": page(anchors("/lost"))})
+    document = gate("high", "--baseline", "base.json", code=5).json
+    assert of_type(document["issues"] + document["fixed"], "broken_link") == {"/lost": "new", "/gone": "fixed"}
+
+
+def test_a_list_needs_no_url(web, linkproof):
+    serve(web, {"/": page(), "/a": page(anchors("/gone"))})
+    Path("pages.csv").write_text(f"Export\n\nClicks;Top pages\n3;{SITE}/a\n")
+    document = linkproof("audit", "--list", "pages.csv", "--no-history", "--json").json
+    assert (document["run"]["pages_crawled"], of_type(document["issues"], "broken_link")) == (1, {"/gone": "new"})
+
+
+def test_dry_run(web, linkproof):
+    listed = Answer(urlset(f"{SITE}/a", f"{SITE}/shut"), type="text/xml")
+    serve(
+        web, {"/": page(anchors("/b")), "/robots.txt": plain("User-agent: *\nDisallow: /shut"), "/sitemap.xml": listed}
+    )
+    plan = linkproof("audit", SITE, "--dry-run", "--json").json["dry_run"]
+    assert (plan["known_urls"], plan["not_requested"], plan["limits"]["concurrency"]) == (2, {"robots": 1}, 5)
+    assert [request.url.removeprefix(SITE) for request in web.log] == ["/", "/robots.txt", "/sitemap.xml"]
+    assert "2 entries" in linkproof("audit", SITE, "--dry-run").out
+    linkproof("audit", "https://nowhere.invalid/", "--dry-run", code=4)
+
+
+def loaded_by(*arguments):
+    script = "import sys; from linkproof import cli; cli.invoke(cli.linkproof, '', sys.argv[1:]); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True)
+    return set(done.stdout.splitlines()[-1].split())
+
+
+@pytest.mark.parametrize("command", [[], ["audit"], ["backlinks"], ["report"], ["config"]], ids=str)
+def test_help_imports_nothing_heavy(command):
+    assert not loaded_by(*command, "--help") & {"django", "dbos", "numpy", "pycurl", "turbohtml", "rich", "jinja2"}
+
+
+def test_one_shot_jobs_import_no_django(web):
+    web[url := web.local("site")] = page()
+    Path("list.txt").write_text(url)
+    for job in (["audit", url, "--no-history"], ["backlinks", "-i", "list.txt", "--non-interactive", "--target", url]):
+        modules = loaded_by(*job)
+        assert ("pycurl" in modules, modules & {"django", "dbos"}) == (True, set())
+    assert "dbos" not in loaded_by("audit", url)
