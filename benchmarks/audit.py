@@ -1,0 +1,72 @@
+"""Times a full, stored audit beside a Scrapy spider that only extracts, both with 32 requests at once.
+
+    python benchmarks/audit.py [--pages N] [--runs N]
+
+It uses a generated site and, where they are installed, Debian's python3.11-doc and postgresql-doc-15. Each audit starts
+with no database, runs the default checks, stores its history and writes report.html.
+"""
+
+import argparse
+import sqlite3
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import rig
+import sitegen
+
+URL = f"http://127.0.0.1:{rig.PORT}/"
+REAL_SITES = {
+    "Python's manual": Path("/usr/share/doc/python3.11/html"),
+    "PostgreSQL's manual": Path("/usr/share/doc/postgresql-doc-15/html"),
+}
+
+
+def time_ours(name: str, runs: int, planted: dict[str, int]) -> float:
+    timings = []
+    for _ in range(runs):
+        with tempfile.TemporaryDirectory() as home:
+            audit = [rig.need("linkproof"), "audit", URL, "--concurrency", "32", "--no-external"]
+            timings.append(timing := rig.measure(["env", f"LINKPROOF_HOME={home}", *audit]))
+            if timing.code:
+                sys.exit(timing.errors)
+            with closing(sqlite3.connect(Path(home, "linkproof.sqlite3"))) as database:
+                (pages,) = database.execute("SELECT pages_crawled FROM store_run").fetchone()
+                found = dict(database.execute("SELECT type, count(*) FROM store_occurrence GROUP BY type"))
+        if wrong := {kind: (found.get(kind), count) for kind, count in planted.items() if found.get(kind, 0) != count}:
+            sys.exit(f"Found and planted differ: {wrong}")
+    timing = sorted(timings, key=lambda timing: timing.seconds)[(runs - 1) // 2]
+    rig.print_row(f"{name}: linkproof audit", timing, f"{pages} pages, {sum(found.values())} issues")
+    return timing.seconds
+
+
+def compare(name: str, root: Path, runs: int, planted: dict[str, int]) -> None:
+    with rig.nginx(root):
+        ours = time_ours(name, runs, planted)
+        if scrapy := rig.find("scrapy"):
+            spider = Path(__file__).absolute().with_name("spider.py")
+            timing = rig.measure([scrapy, "runspider", spider, "-a", f"url={URL}", "-o", "-:jsonlines"])
+            result = f"{timing.output.count(chr(10))} pages, {timing.seconds / ours:.1f} times our time"
+            rig.print_row(f"{name}: Scrapy", timing, result)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--pages", type=int, default=10_000)
+    parser.add_argument("--runs", type=int, default=3, help="of the audit; the median is shown")
+    options = parser.parse_args()
+    rig.isolate()
+    rig.print_header()
+    with tempfile.TemporaryDirectory() as folder:
+        sitegen.generate(Path(folder), options.pages, URL)
+        compare("Generated site", Path(folder), options.runs, sitegen.planted(options.pages))
+    for name, root in REAL_SITES.items():
+        if root.is_dir():
+            compare(name, root, options.runs, {})
+    if not rig.find("scrapy"):
+        print("\nscrapy is not on PATH, so there is nothing to compare with.")
+
+
+if __name__ == "__main__":
+    main()
