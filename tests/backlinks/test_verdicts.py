@@ -114,6 +114,12 @@ def test_outcome(web, answer, expected):
     assert outcome(*judged(POST)) == expected
 
 
+def test_cookies_last_through_a_refresh(web):
+    web["https://blog.test/gate"] = Answer(refresh(POST), headers=["Set-Cookie: in=1"])
+    web[POST] = lambda request: page(a()) if request.headers.get("cookie") == "in=1" else moved("/gate", 302)
+    assert outcome(*judged(POST)) == "ok"
+
+
 def test_a_huge_page(web):
     web[POST] = page(text="x" * 20_000_001)
     assert outcome(*judged(POST)) == "unverified too_large"

@@ -65,8 +65,9 @@ class Visitor:
     ) -> Visit:
         """Fetch and parse a page. An instant refresh is followed like a redirect."""
         hops: tuple[Hop, ...] = ()
+        cookies: tuple[bytes, ...] = ()
         while True:
-            response = await self._client.get(Request(url, read, private_ok, follow=follow))
+            response = await self._client.get(Request(url, read, private_ok, follow=follow, cookies=cookies))
             if hops:
                 response = replace(response, hops=hops + response.hops)
             if found := obstacle(response):
@@ -75,7 +76,9 @@ class Visitor:
             if not (onward := refresh(document)) or onward.seconds:
                 return Visit(response, None, document)
             url, private_ok, hops = onward.url, response.private, (*response.hops, Hop(response.url, 200))
-            if len(hops) > MAX_REDIRECTS or any(hop.url == url for hop in hops):
+            is_loop = response.cookies == cookies and any(hop.url == url for hop in hops)
+            cookies = response.cookies
+            if is_loop or len(hops) > MAX_REDIRECTS:
                 response = replace(response, failure=Failure.REDIRECT_LOOP, detail="the page refreshes in a loop")
                 return Visit(response, obstacle(response), None)
 

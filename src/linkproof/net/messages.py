@@ -58,6 +58,8 @@ class Request(Struct, frozen=True):
     certificate: bool = False
     #: False for a guess, which is expected to fail.
     retry: bool = True
+    #: For a chain that a refresh continues: `()` at its start, then the last `Response.cookies`. None keeps none.
+    cookies: tuple[bytes, ...] | None = None
 
 
 class Hop(Struct, frozen=True, array_like=True):
@@ -91,6 +93,8 @@ class Response(Struct, frozen=True):
     bad_certificate: bool = False
     #: When the certificate became valid and when it expires, as Unix times.
     certificate: tuple[float, float] | None = None
+    #: Only if `Request.cookies` was given.
+    cookies: tuple[bytes, ...] = ()
 
     @property
     def ok(self) -> bool:

@@ -89,6 +89,8 @@ class Transfer:
         if (curl := self.curl) is None:
             curl = self.curl = model.duphandle()
             curl.setopt(pycurl.COOKIEFILE, "")
+            for cookie in self.request.cookies or ():
+                curl.setopt(pycurl.COOKIELIST, cookie)
             curl.setopt(pycurl.HEADERFUNCTION, self._on_header)
             curl.setopt(pycurl.WRITEFUNCTION, self._on_body)
             if self.request.certificate:
@@ -185,6 +187,7 @@ class Transfer:
         location: str | None = None,
         no_such_host: bool = False,
     ) -> Response:
+        wants_cookies = self.request.cookies is not None
         response = Response(
             self.url,
             self.status,
@@ -199,6 +202,7 @@ class Transfer:
             no_such_host,
             code == pycurl.E_PEER_FAILED_VERIFICATION,
             self._certificate() if self.request.certificate else None,
+            tuple(self.curl.getinfo_raw(pycurl.INFO_COOKIELIST)) if self.curl and wants_cookies else (),
         )
         if self.curl:
             self.curl.close()  # its callbacks refer to us: without this, bodies wait for the cycle collector
