@@ -50,6 +50,7 @@ def saved(book):
         f"Here are your links:\n1. {A}\n2) {B} (dofollow)\nThanks!",
         f'- <{A}>\n"{B}"',
         f"{A} # paid\nURL\n{B},",
+        f"Links to https://client.test/\nPost 1: {A}\nPost 2 - {B}",
         f"URL\n{A}\n{B}",
         f"#\tLive URL\n1\t{A}\n2\t{B}",
         f"price,url\n10,{A}\n20,{B}",

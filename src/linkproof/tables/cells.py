@@ -15,7 +15,7 @@ _URL = re.compile(
 )
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _SECOND_URL = re.compile(r"[\s;|]https?://|,\s*https?://", re.IGNORECASE)
-_LEAD = re.compile(r"(?:\d{1,7}[.):]?\s+|\d{1,7}[.)](?=http)|[-*•–]\s+|[^/]{1,60}?\s(?=https?://))", re.IGNORECASE)
+_LEAD = re.compile(r"(?:\d{1,7}[.):]?\s+|\d{1,7}[.)](?=http)|[-*•–]\s+|[^/\d]{1,20}\d{1,3}\s?[:-]\s+)", re.IGNORECASE)
 _REMARK = re.compile(r"\s(?:#|[-–—|]\s|[(\[][^()\[\]]*[)\]]$)|[,;]\s|[\r\n]")
 _WRAPPED = re.compile(r"""[<"“«'‘](.+)[>"”»'’],?|\[[^\]]*\]\((.+)\)""")
 _HYPERLINK = re.compile(r"=\s*(?:_xlfn\.)?(?:HYPERLINK|LIEN_HYPERTEXTE|ГИПЕРССЫЛКА)\s*\(", re.IGNORECASE)
