@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from linkproof import urls
 from linkproof.audit import conventions
 from linkproof.audit.answers import answer_of, is_page
+from linkproof.audit.checks import REGISTRY
 from linkproof.audit.inspect import Inspector
 from linkproof.audit.moves import Move, Plan
 from linkproof.audit.records import Answer, decode_visit
@@ -119,7 +120,9 @@ class _Landing(Struct, frozen=True):
 
 class _Checker:
     def __init__(self, client: Client, settings: Settings) -> None:
-        self._client, self._staging, self._inspector = client, settings.staging, Inspector(settings)
+        self._client, self._staging = client, settings.staging
+        # The audit's own reading of noindex and canonicals, without its checks.
+        self._inspector = Inspector(replace(settings, skip=tuple(REGISTRY)))
         self._targets: dict[str, Future[_Landing]] = {}
         self._robots: dict[str, Future[Robots | None]] = {}
 

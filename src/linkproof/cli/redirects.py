@@ -55,4 +55,7 @@ def command(source: str, sheet: str | None, strict: bool, as_json: bool, out: Pa
         click.echo(_("--out DIR writes a report with every row."))
     if report.unchecked:
         return Exit.CANCELLED
-    return Exit.GATE if strict and not report.passed else Exit.OK
+    if strict and not report.passed:
+        click.echo(_("--strict: not every row of the map is ok."), err=True)
+        return Exit.GATE
+    return Exit.OK

@@ -37,6 +37,13 @@ _CAUSES = FAILURES | {
     "acts": N_("not requested, because the URL would act"),
     "robots_unreadable": N_("robots.txt could not be read"),
 }
+_DETAILS = {
+    Outcome.WRONG_TARGET: N_("ends at {detail}"),
+    Outcome.TARGET_REDIRECTS: N_("goes on to {detail}"),
+    Outcome.TARGET_BLOCKED: N_("by the rule {detail}"),
+    Outcome.TARGET_CANONICALISED: N_("its canonical is {detail}"),
+    Outcome.CHAIN: N_("goes through {detail}"),
+}
 _COLOURS = {"good": "green", "warn": "yellow", "bad": "red"}
 _CSV_COLUMNS = ("line", "old_url", "new_url", "outcome", "findings", "detail", "hops", "final_url", "status")
 _EXAMPLES = 12
@@ -50,7 +57,7 @@ def _detail(finding: Finding) -> str:
     if finding.detail.startswith("http_"):
         return f"HTTP {finding.detail.removeprefix('http_')}"
     text = _(_CAUSES[finding.detail]) if finding.detail in _CAUSES else urls.readable(finding.detail)
-    return _("through {urls}").format(urls=text) if finding.outcome is Outcome.CHAIN else text
+    return _(_DETAILS[finding.outcome]).format(detail=text) if finding.outcome in _DETAILS else text
 
 
 def _bars(report: Report) -> list[Bar]:
