@@ -144,7 +144,7 @@ CODES = {
         "stack_trace": N_("an error trace"),
         "template": N_("a template's code"),
         "too_large": N_("the file is over 500 KiB"),
-        "unparsable": N_("it cannot be read as a URL"),
+        "unparsable": N_("it is not a web address"),
     },
 }
 
