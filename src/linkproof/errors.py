@@ -31,6 +31,20 @@ class InputError(LinkproofError):
     exit_code = Exit.BAD_INPUT
 
 
+class NotFoundError(InputError):
+    """What was named does not exist, or is not this user's to see."""
+
+
+class ConflictError(InputError):
+    """The change clashes with what is stored: a duplicate, or someone else's edit."""
+
+
+class DeniedError(LinkproofError):
+    """The user's role does not allow it."""
+
+    exit_code = Exit.REFUSED
+
+
 class OutputError(LinkproofError):
     """A file or the database cannot be written."""
 

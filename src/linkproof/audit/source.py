@@ -125,12 +125,17 @@ def parse_target(target: str | Path) -> str | Path:
     text = str(target)
     if isinstance(target, Path) or (text and os.path.isdir(text)):  # noqa: PTH112
         return Path(target)
-    url = urls.typed(text)
-    if url and not urls.has_scheme(text):
-        if is_local(url):
-            url = urls.typed(text, "http")
-        elif "." not in urls.host(url).strip(".") or text.startswith((".", "/", "~")) or Path(text).is_file():
-            url = None
-    if url is None:
+    url = parse_address(text)
+    if url is None or (not urls.has_scheme(text) and not is_local(url) and os.path.isfile(text)):  # noqa: PTH113
         raise InputError(_("“{target}” is neither an http or https address nor a folder.").format(target=text))
     return url
+
+
+def parse_address(text: str) -> str | None:
+    """A site's URL, with or without its scheme. No file is looked at."""
+    url = urls.typed(text)
+    if not url or urls.has_scheme(text):
+        return url
+    if is_local(url):
+        return urls.typed(text, "http")
+    return None if "." not in urls.host(url).strip(".") or text.startswith((".", "/", "~")) else url

@@ -1,6 +1,7 @@
 """linkproof config"""
 
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -75,6 +76,8 @@ def _change(name: str, texts: tuple[str, ...] | None, target: str | None) -> Non
 
 
 def _parsed(key: str, texts: tuple[str, ...], default: Any) -> Any:
+    if key == "crawl_blackout_hours":
+        return re.findall(r"[^\s,\[\]]+", " ".join(texts))
     if isinstance(default, list | tuple):
         with suppress(ValueError):  # a regular expression may start with a bracket too
             if len(texts) == 1 and texts[0].lstrip().startswith(("[]", '["', '[ "')):

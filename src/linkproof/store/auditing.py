@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from linkproof import audit
-from linkproof.audit import Issue, Progress, Report
-from linkproof.store import config, history, saving, sites
+from linkproof.audit import Issue, Progress, Report, Settings
+from linkproof.store import config, history, queue, saving, sites
 from linkproof.store.journal import StoredJournal
-from linkproof.store.ownership import claim
+from linkproof.store.ownership import Claim, claim
 
 
 def run(
@@ -20,26 +20,49 @@ def run(
     stop: Callable[[], bool] = lambda: False,
     progress: Callable[[Progress], None] = lambda progress: None,
 ) -> Report:
-    """Like `audit.run`, with the site's stored settings under `flags`. Raises `RefusedError` if a run is active."""
+    """Like `audit.run`, with the site's stored settings under `flags`.
+
+    Raises `RefusedError` if a run is active, or the site is switched off.
+    """
     site = sites.register(target)
+    queue.require_enabled(site)
     settings = config.effective(site, flags)
     with claim(site, resume=resume) as owned:
-
-        def on_progress(state: Progress) -> None:
-            owned.pages = state.pages
-            progress(state)
-
-        previous = history.previous(site)
-        previous.baseline = baseline or {}
-        report = audit.run(
-            target,
-            settings,
-            previous=previous,
-            journal=StoredJournal(owned),
-            resume=resume,
-            stop=lambda: stop() or owned.lost.is_set(),
-            progress=on_progress,
+        report = perform(
+            owned, target, settings, resume=resume, private_ok=True, baseline=baseline, stop=stop, progress=progress
         )
-        saving.save(owned, report)
     report.trend = history.trend(owned.run)
+    return report
+
+
+def perform(
+    owned: Claim,
+    target: str | Path,
+    settings: Settings,
+    *,
+    resume: bool,
+    private_ok: bool,
+    stop: Callable[[], bool],
+    baseline: dict[str, Issue] | None = None,
+    progress: Callable[[Progress], None] = lambda progress: None,
+) -> Report:
+    """Do a claimed run, and save it."""
+
+    def on_progress(state: Progress) -> None:
+        owned.pages = state.pages or owned.pages  # none are known until the journal has been replayed
+        progress(state)
+
+    previous = history.previous(owned.run.site)
+    previous.baseline = baseline or {}
+    report = audit.run(
+        target,
+        settings,
+        previous=previous,
+        journal=StoredJournal(owned),
+        resume=resume,
+        private_ok=private_ok,
+        stop=lambda: owned.must_stop() or stop(),
+        progress=on_progress,
+    )
+    saving.save(owned, report)
     return report

@@ -1,22 +1,27 @@
 """Stored settings. A site's own value wins over the one for all sites, and that over the built-in default."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
 import msgspec
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 
 from linkproof.audit.settings import Settings
 from linkproof.errors import InputError
 from linkproof.i18n import _
-from linkproof.store.models import Setting, Site
+from linkproof.store import cancelling
+from linkproof.store.models import ACTIVE, Run, Setting, Site
+from linkproof.store.options import AUDIT_KEYS, OPTIONS, Level, Option
+from linkproof.store.texts import require_storable
 
-DEFAULTS: dict[str, Any] = msgspec.to_builtins(Settings())
+DEFAULTS: dict[str, Any] = {key: option.default for key, option in OPTIONS.items()}
 
-#: As a default, these would send one site's secrets or URLs to every other.
-PER_SITE = frozenset({"header", "known_urls", "list", "base_url"})
+#: Shown in place of a secret. Sent back, it leaves the secret as it is.
+MASK = "***"
 
 _FLAGS = {
     "concurrency": "max_concurrent_jobs",
@@ -25,11 +30,12 @@ _FLAGS = {
     "staging_host": "staging_hosts",
     "canonical_host": "canonical_hosts",
 }
+_TIMING = {"enabled", "crawl_schedule", "timezone"}
 
 
 def key_for(name: str) -> str:
     """A setting's key, also from the name of its flag."""
-    key = name.strip("-").replace("-", "_").lower()
+    key = name.strip("-").replace("-", "_").lower().removeprefix("seo_engine.")
     if (key := _FLAGS.get(key, key)) in DEFAULTS:
         return key
     if close := get_close_matches(key, DEFAULTS, 1):
@@ -37,27 +43,91 @@ def key_for(name: str) -> str:
     raise InputError(_("There is no setting “{name}”. `linkproof config get` lists them.").format(name=name))
 
 
+def _rows(site: Site | None) -> QuerySet[Setting]:
+    return Setting.objects.filter(Q(site=None) | Q(site=site)).order_by(F("site").asc(nulls_first=True))
+
+
 def stored(site: Site | None) -> dict[str, Any]:
-    rows = Setting.objects.filter(Q(site=None) | Q(site=site)).order_by(F("site").asc(nulls_first=True))
-    return {key: value for key, value in rows.values_list("key", "value") if key in DEFAULTS}
+    return {key: value for key, value in _rows(site).values_list("key", "value") if key in DEFAULTS}
+
+
+def own_keys(site: Site | None) -> set[str]:
+    """The settings that are stored at exactly this level."""
+    return set(Setting.objects.filter(site=site).values_list("key", flat=True))
+
+
+def value(site: Site | None, key: str) -> Any:
+    """The value in force, secret or not."""
+    return [DEFAULTS[key], *_rows(site).filter(key=key).values_list("value", flat=True)][-1]
+
+
+def by_site(sites: Iterable[Site], keys: Iterable[str]) -> dict[int, dict[str, Any]]:
+    """Some values in force for many sites, by their ids, in one query."""
+    defaults = {key: DEFAULTS[key] for key in keys}
+    levels: dict[int | None, dict[str, Any]] = defaultdict(dict)
+    for site_id, key, found in Setting.objects.filter(key__in=defaults).values_list("site", "key", "value"):
+        levels[site_id][key] = found
+    return {site.id: {**defaults, **levels[None], **levels[site.id]} for site in sites}
 
 
 def effective(site: Site | None, flags: Mapping[str, Any] | None = None) -> Settings:
-    return Settings.of({**stored(site), **(flags or {})})
+    return Settings.of({**{key: found for key, found in stored(site).items() if key in AUDIT_KEYS}, **(flags or {})})
 
 
 def shown(site: Site | None) -> dict[str, Any]:
-    """Every setting's value, with secrets left out."""
+    """Every setting's value, with secrets masked."""
     values = {**DEFAULTS, **stored(site)}
-    return {**values, "header": [f"{line.partition(':')[0]}: ***" for line in values["header"]]}
+    masks = {key: MASK for key, option in OPTIONS.items() if option.secret and values[key]}
+    return {**values, **masks, "header": [_masked(line) for line in values["header"]]}
+
+
+def _masked(header: str) -> str:
+    return f"{header.partition(':')[0]}: {MASK}"
 
 
 @transaction.atomic
 def change(site: Site | None, values: Mapping[str, Any]) -> None:
     """Store all of these or none. None takes a value away, so that the next level applies again."""
-    given = {key: value for key, value in values.items() if value is not None}
-    if site is None and (misplaced := PER_SITE & given.keys()):
-        raise InputError(_("{name} belongs to one site: add --site URL.").format(name=min(misplaced)))
-    checked = msgspec.to_builtins(Settings.of(given))
-    Setting.objects.filter(site=site, key__in=values).delete()
-    Setting.objects.bulk_create(Setting(site=site, key=key, value=checked[key]) for key in given)
+    values = {key: new for key, new in values.items() if not (OPTIONS[key].secret and new == MASK)}
+    given = {key: _checked(OPTIONS[key], new, site) for key, new in values.items() if new is not None}
+    if "header" in given:
+        known = {_masked(line): line for line in value(site, "header")}
+        given["header"] = [known.get(line, line) for line in given["header"]]
+    Settings.of({key: new for key, new in given.items() if key in AUDIT_KEYS})
+    sites = [site] if site else list(Site.objects.all())
+    before = by_site(sites, _TIMING)
+    Setting.objects.filter(site=site, key__in=values.keys() - given.keys()).delete()
+    for key in sorted(given):
+        Setting.objects.update_or_create(site=site, key=key, defaults={"value": given[key]})
+    if site is None and given.get("auto_linking_kill_switch"):  # in an emergency, no site is an exception
+        Setting.objects.filter(key="auto_linking_kill_switch", value=False).delete()
+    if any("webhook" in key for key in values):
+        _require_signatures([site] if site else [None, *sites])
+    after = by_site(sites, _TIMING)
+    retimed = [number for number in after if after[number] != before[number]]
+    # The new schedule counts from now, or a slot of it that lies in the past would seem to have been missed.
+    Site.objects.filter(id__in=retimed).exclude(scheduled_since=None).update(scheduled_since=timezone.now())
+    switched_off = [number for number in retimed if not after[number]["enabled"]]
+    cancelling.cancel(Run.objects.filter(site__in=switched_off, status__in=ACTIVE))
+
+
+def _checked(option: Option, new: Any, site: Site | None) -> Any:
+    if site is None and option.level is Level.SITE:
+        raise InputError(_("{name} belongs to one site: add --site URL.").format(name=option.key))
+    if site and option.level is Level.ALL_SITES:
+        raise InputError(_("{name} is the same for all sites: name no site.").format(name=option.key))
+    require_storable(new)
+    try:
+        new = msgspec.convert(new, option.kind, strict=False)
+    except msgspec.ValidationError as error:
+        message = _("The setting {name} cannot be used: {problem}.")
+        raise InputError(message.format(name=option.key, problem=str(error).partition(" - at ")[0])) from error
+    if option.check:
+        option.check(new)
+    return msgspec.to_builtins(new)
+
+
+def _require_signatures(levels: Iterable[Site | None]) -> None:
+    for values in map(stored, levels):
+        if (values.get("webhook_url") or values.get("alert_webhook_url")) and not values.get("webhook_key"):
+            raise InputError(_("Webhooks are signed, so they need webhook_key. Set that first."))

@@ -21,7 +21,12 @@ _TREND_RUNS = 30
 
 def runs(site: Site | None) -> QuerySet[Run]:
     """Newest first."""
-    return (Run.objects.filter(site=site) if site else Run.objects.all()).order_by("-id")
+    return (Run.objects.filter(site=site) if site else Run.objects.all()).order_by("imported", "-id")
+
+
+def latest(site: Site | None) -> Run | None:
+    """The last run that has finished. One that was cancelled before it saw a page has nothing to show."""
+    return runs(site).exclude(status__in=ACTIVE).exclude(status="cancelled", judged=False, imported=False).first()
 
 
 def find_run(site: Site | None, number: int | None) -> Run:
@@ -42,6 +47,8 @@ def occurrences(run: Run) -> QuerySet[Occurrence]:
     rows = Occurrence.objects.filter(site=run.site_id)
     if not run.judged:
         return rows.filter(since=run.id)
+    if not Run.objects.filter(site=run.site_id, judged=True, id__gt=run.id).exists():
+        return rows.filter(until=None, since__lte=run.id)  # the usual case, which the indexes serve in order
     return rows.filter(Q(until=None) | Q(until__gt=run.id), since__lte=run.id)
 
 
@@ -97,7 +104,7 @@ def load(run: Run, against: Run | None = None) -> Report:
         run=summary(run),
         issues=[issue for issue in found if issue.muted is None],
         muted=[issue for issue in found if issue.muted is not None],
-        fixed=_compare(run, found, against),
+        fixed=compare(run, found, against),
         compared=run.compared or against is not None,
         pages=[msgspec.convert(row, PageRow) for row in rows.iterator()],
         coverage=msgspec.convert(run.coverage, Coverage),
@@ -108,7 +115,8 @@ def load(run: Run, against: Run | None = None) -> Report:
     return report
 
 
-def _compare(run: Run, found: list[Issue], against: Run | None) -> list[Issue]:
+def compare(run: Run, found: list[Issue], against: Run | None) -> list[Issue]:
+    """The issues that were fixed. With `against`, the states in `found` are set relative to it."""
     rows = Occurrence.objects.filter(site=run.site_id)
     if against is None:
         gone = {issue.fingerprint: issue for issue in as_issues(rows.filter(fixed_in=run.id))}

@@ -1,27 +1,25 @@
 """Who may write a run. A site has one active run, and that run has one owner."""
 
-import secrets
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from datetime import timedelta
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
-from filelock import FileLock, Timeout
-from xxhash import xxh3_64_hexdigest
+from filelock import Timeout
 
-from linkproof import home
 from linkproof.audit.report import Reason, Status
 from linkproof.errors import RefusedError
 from linkproof.i18n import _
-from linkproof.store.models import ACTIVE, Run, Site
+from linkproof.store import cancelling, machine, workers
+from linkproof.store.models import ACTIVE, JournalBatch, Run, Site, Trigger
 
 HEARTBEAT_SECONDS = 3.0
-#: An owner on another machine that has been silent for this long is dead.
-SILENCE = timedelta(seconds=30)
+
+_CANCEL_CHECK_SECONDS = 0.5
 
 
 class Claim:
@@ -33,14 +31,28 @@ class Claim:
         self.lost = threading.Event()
         #: The owner keeps this current, and each heartbeat shows it to others.
         self.pages = run.pages_crawled
+        self._asked = time.monotonic()
+        self._began = self._asked - run.seconds
+
+    @property
+    def seconds(self) -> float:
+        """How long the run has been worked on, by all its owners."""
+        return time.monotonic() - self._began
 
     def _row(self) -> QuerySet[Run]:
         return Run.objects.filter(id=self.run.id, epoch=self.run.epoch, status=Status.RUNNING)
 
     def _touch(self) -> bool:
-        if not self._row().update(heartbeat=Now(), pages_crawled=self.pages):
+        if not self._row().update(heartbeat=Now(), pages_crawled=self.pages, seconds=self.seconds):
             self.lost.set()
         return not self.lost.is_set()
+
+    def must_stop(self) -> bool:
+        """Whether the run was cancelled or taken over. It is cheap to ask often."""
+        if not self.run.cancel_requested and time.monotonic() - self._asked > _CANCEL_CHECK_SECONDS:
+            self.run.cancel_requested = not self._row().filter(cancel_requested=False).exists()
+            self._asked = time.monotonic()
+        return self.run.cancel_requested or self.lost.is_set()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -58,27 +70,60 @@ class Claim:
                 connection.close()
         connection.close()
 
+    def hand_back(self, *, paused: bool) -> None:
+        """Queue the run again, for any worker to go on from its journal."""
+        with transaction.atomic():
+            self._row().update(status=Status.QUEUED, paused=paused, queued_at=timezone.now(), seconds=self.seconds)
+            cancelling.cancel(Run.objects.filter(id=self.run.id, cancel_requested=True))
+
     def abandon(self) -> None:
-        self._row().update(status=Status.FAILED, reason=Reason.INTERRUPTED, finished_at=timezone.now())
+        now = timezone.now()
+        self._row().filter(cancel_requested=True).update(status=Status.CANCELLED, finished_at=now)
+        self._row().update(status=Status.FAILED, reason=Reason.INTERRUPTED, finished_at=now)
+
+
+def claim(site: Site, *, resume: bool = False) -> AbstractContextManager[Claim]:
+    """Own a run of this site, or raise `RefusedError`. With `resume`, a run whose owner died is taken over."""
+    return _holding(site, lambda: _take_for_command(site, resume=resume))
+
+
+def claim_run(run: Run) -> AbstractContextManager[Claim]:
+    """Own a run that is queued, or whose owner died, or raise `RefusedError`."""
+    return _holding(run.site, lambda: _take_for_worker(run))
+
+
+def orphans() -> list[Run]:
+    """The running runs whose owner has died."""
+    here = machine.name()
+    rows = Run.objects.filter(_dead(), status=Status.RUNNING).select_related("site")
+    return [run for run in rows if run.owner != here or not machine.is_held("site", run.site.key)]
+
+
+def busy(site: Site) -> RefusedError:
+    return RefusedError(_("An audit of {site} is already running. Wait for it to end.").format(site=site.url))
 
 
 @contextmanager
-def claim(site: Site, *, resume: bool = False) -> Iterator[Claim]:
-    """Own a run of this site, or raise `RefusedError`. With `resume`, a run whose owner died is taken over."""
-    name = xxh3_64_hexdigest(f"{connection.settings_dict['NAME']} {site.key}".encode(errors="replace"))
-    lock = FileLock(home.folder("locks") / f"site-{name}")
+def _holding(site: Site, take: Callable[[], Run]) -> Iterator[Claim]:
+    lock = machine.lock("site", site.key)
     try:
-        lock.acquire(timeout=0)
+        lock.acquire(timeout=0.2)  # `orphans` may be trying it
     except Timeout:
-        raise _busy(site) from None
+        raise busy(site) from None
     try:
-        owned, done = _take(site, resume=resume), threading.Event()
+        try:
+            with transaction.atomic():
+                owned, done = Claim(take()), threading.Event()
+        except IntegrityError:  # another machine was quicker
+            raise busy(site) from None
         threading.Thread(target=owned.beat_until, args=[done], daemon=True).start()
         try:
             yield owned
-        except BaseException:
-            with suppress(Error):  # then the next claim finds us dead, and does it
-                owned.abandon()
+        except BaseException as error:
+            # The service goes on with its run once the database is back.
+            if owned.run.trigger == Trigger.COMMAND or not isinstance(error, Error):
+                with suppress(Error):  # then the next claim finds us dead, and does it
+                    owned.abandon()
             raise
         finally:
             done.set()
@@ -86,36 +131,53 @@ def claim(site: Site, *, resume: bool = False) -> Iterator[Claim]:
         lock.release()
 
 
-def _take(site: Site, *, resume: bool) -> Claim:
-    """The caller holds the site's lock, which proves that any owner on this machine is dead."""
-    machine = _machine()
-    dead = Q(owner=machine) | Q(heartbeat__lt=Now() - SILENCE)
-    try:
-        with transaction.atomic():
-            if active := Run.objects.filter(site=site, status__in=ACTIVE).first():
-                row = Run.objects.filter(dead, id=active.id, epoch=active.epoch, status=Status.RUNNING)
-                if not row.update(owner=machine, epoch=F("epoch") + 1, heartbeat=Now()):
-                    raise _busy(site)
-                active.refresh_from_db()
-                if resume:
-                    return Claim(active)
-                Claim(active).abandon()
-            fresh = Run(site=site, url=site.url, status=Status.RUNNING, started_at=timezone.now())
-            fresh.owner, fresh.heartbeat = machine, Now()
-            fresh.save()
-            return Claim(fresh)
-    except IntegrityError:  # another machine was quicker
-        raise _busy(site) from None
+def _dead() -> Q:
+    """True of a run's owner on this machine only once the site's lock has proved free."""
+    return Q(owner=machine.name()) | Q(heartbeat__lt=Now() - workers.SILENCE)
 
 
-def _machine() -> str:
-    """A name for the processes that share our lock files. Host names will not do: containers repeat them."""
-    locks = home.folder("locks")
-    with FileLock(locks / "naming"):
-        if not (known := next(locks.glob("machine-*"), None)):
-            (known := locks / f"machine-{secrets.token_hex(8)}").touch()
-    return known.name
+def _seize(run: Run, free: Q, **changes: object) -> None:
+    row = Run.objects.filter(free, id=run.id, epoch=run.epoch, status=run.status)
+    if not row.update(status=Status.RUNNING, owner=machine.name(), epoch=F("epoch") + 1, heartbeat=Now(), **changes):
+        raise busy(run.site)
+    run.refresh_from_db()
 
 
-def _busy(site: Site) -> RefusedError:
-    return RefusedError(_("An audit of {site} is already running. Wait for it to end.").format(site=site.url))
+def _take_for_command(site: Site, *, resume: bool) -> Run:
+    active = Run.objects.filter(site=site, status__in=ACTIVE).first()
+    if active and active.status == Status.QUEUED:
+        if workers.alive():
+            raise busy(site)
+        cancelling.cancel(Run.objects.filter(id=active.id))  # nobody is there to run it
+    elif active:
+        _seize(active, _dead(), trigger=Trigger.COMMAND)
+        if resume and not active.cancel_requested:
+            return active
+        Claim(active).abandon()
+    fresh = Run(site=site, url=site.url, status=Status.RUNNING, started_at=timezone.now())
+    fresh.owner, fresh.heartbeat = machine.name(), Now()
+    if resume and (last := _last_crawl(site)) and last.status != Status.COMPLETED:
+        fresh.pages_before = last.pages_crawled
+    fresh.save()
+    return fresh
+
+
+def _take_for_worker(run: Run) -> Run:
+    if run.status == Status.RUNNING:
+        _seize(run, _dead() & ~Q(trigger=Trigger.COMMAND), takeovers=F("takeovers") + 1)
+    elif run.epoch:
+        _seize(run, Q(status=Status.QUEUED), paused=False)
+    else:
+        last = _last_crawl(run.site)
+        carried = last.pages_crawled if last and last.status == Status.PARTIAL else 0
+        _seize(run, Q(status=Status.QUEUED), paused=False, started_at=timezone.now(), pages_before=carried)
+        if not carried:  # here, so that whoever owns the run next can trust the journal
+            JournalBatch.objects.filter(site=run.site).delete()
+    return run
+
+
+def _last_crawl(site: Site) -> Run | None:
+    """A run that could not reach the site leaves the journal as it was, so it does not count."""
+    return (
+        Run.objects.filter(Q(judged=True) | Q(status=Status.CANCELLED), site=site, imported=False).order_by("id").last()
+    )

@@ -7,7 +7,7 @@ from msgspec.structs import astuple
 
 from linkproof.audit.issues import SOURCES_SHOWN
 from linkproof.audit.report import PageRow, Report, Status
-from linkproof.store import bulk
+from linkproof.store import bulk, tallies
 from linkproof.store.models import AllSources, Issue, JournalBatch, Occurrence, Page, Run
 from linkproof.store.ownership import Claim
 from linkproof.store.packing import Packer
@@ -26,11 +26,14 @@ def save(claim: Claim, report: Report) -> None:
             _save_pages(run, report)
         if result.status is Status.COMPLETED:
             JournalBatch.objects.filter(site=run.site).delete()
-        if run.judged and not run.site.key.startswith("folder:"):
+        if run.judged and not run.site.is_folder:
             run.site.url = result.site  # where the typed address really led
             run.site.save(update_fields=["url"])
         result.id, result.started_at = run.id, min(run.started_at, result.started_at)
+        carried = min(run.pages_before, result.pages_crawled) if result.resumed else 0
+        tallies.count(run.site, report, pages=result.pages_crawled - carried, seconds=claim.seconds)
         Run.objects.filter(id=run.id).update(
+            pages_before=carried,
             url=result.site,
             judged=run.judged,
             compared=report.compared,
@@ -49,6 +52,8 @@ def _save_issues(run: Run, report: Report) -> None:
         Issue, ("site_id", "fingerprint"), ((site.id, name) for name in sorted(found.keys() - dict(ids).keys()))
     )
     issue_ids = dict(ids.all())
+    marked = Issue.objects.filter(site=site, resolved_at__lt=run.started_at).values_list("id", "fingerprint")
+    bulk.update(Issue, ("resolved_at",), [(None, number) for number, name in marked if name in found])
     fixed = {issue.fingerprint for issue in report.fixed}
     contents: dict[str, list[Any]] = {
         name: [

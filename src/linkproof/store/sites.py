@@ -2,11 +2,16 @@
 
 from pathlib import Path
 
+from django.db import transaction
+from django.utils import timezone
+
 from linkproof import urls
-from linkproof.audit.source import parse_target
+from linkproof.audit.source import parse_address, parse_target
 from linkproof.errors import InputError
 from linkproof.i18n import _
 from linkproof.store.models import Site
+from linkproof.store.models.sites import FOLDER
+from linkproof.store.texts import one_line
 
 
 def _identify(target: str | Path) -> tuple[str, str]:
@@ -14,7 +19,7 @@ def _identify(target: str | Path) -> tuple[str, str]:
     place = parse_target(target)
     if isinstance(place, Path):
         url = place.resolve().as_uri()
-        return f"folder:{url.removeprefix('file://')}", url
+        return f"{FOLDER}{url.removeprefix('file://')}", url
     return urls.bare(place), f"{urls.origin(place)}/"
 
 
@@ -32,3 +37,28 @@ def require(target: str | Path) -> Site:
 def register(target: str | Path) -> Site:
     key, url = _identify(target)
     return Site.objects.get_or_create(key=key, defaults={"url": url})[0]
+
+
+def register_address(text: str) -> Site:
+    """Like `register`, for text that must never be read as a path on this machine."""
+    if (url := parse_address(one_line(text, 2000))) is None or len(urls.host(url)) > 253:
+        raise InputError(_("“{url}” is not an http or https address.").format(url=text))
+    return Site.objects.get_or_create(key=urls.bare(url), defaults={"url": f"{urls.origin(url)}/"})[0]
+
+
+@transaction.atomic
+def add(text: str, *, allow_private: bool | None = None) -> Site:
+    """Put a site on the service's schedule."""
+    return change(register_address(text), scheduled=True, allow_private=allow_private)
+
+
+def change(site: Site, *, scheduled: bool | None = None, allow_private: bool | None = None) -> Site:
+    """None leaves a flag as it is."""
+    if site.is_folder and scheduled:
+        raise InputError(_("The service does not read folders. Audit this one with `linkproof audit`."))
+    row = Site.objects.filter(id=site.id)
+    if scheduled is not None:
+        row.filter(scheduled_since__isnull=scheduled).update(scheduled_since=timezone.now() if scheduled else None)
+    if allow_private is not None:
+        row.update(allow_private=allow_private)
+    return row.get()

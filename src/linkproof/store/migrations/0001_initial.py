@@ -14,6 +14,15 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("fingerprint", models.TextField()),
                 ("muted", models.TextField(null=True)),
+                ("resolved_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Session",
+            fields=[
+                ("session_key", models.CharField(max_length=40, primary_key=True, serialize=False)),
+                ("session_data", models.TextField()),
+                ("expire_date", models.DateTimeField(db_index=True)),
             ],
         ),
         migrations.CreateModel(
@@ -22,8 +31,31 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("key", models.TextField(unique=True)),
                 ("url", models.TextField()),
+                ("scheduled_since", models.DateTimeField(null=True)),
+                ("allow_private", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
+        ),
+        migrations.CreateModel(
+            name="Worker",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField(unique=True)),
+                ("machine", models.TextField()),
+                ("heartbeat", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LoginAttempt",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                ("address", models.TextField()),
+                ("at", models.DateTimeField()),
+            ],
+            options={
+                "indexes": [models.Index(fields=["at"], name="login_attempt_time")],
+            },
         ),
         migrations.CreateModel(
             name="Run",
@@ -47,6 +79,17 @@ class Migration(migrations.Migration):
                 ("owner", models.TextField(default="")),
                 ("epoch", models.IntegerField(default=0)),
                 ("heartbeat", models.DateTimeField(null=True)),
+                ("trigger", models.TextField(default="command")),
+                ("idempotency_key", models.TextField(null=True)),
+                ("queued_at", models.DateTimeField(null=True)),
+                ("paused", models.BooleanField(default=False)),
+                ("cancel_requested", models.BooleanField(default=False)),
+                ("takeovers", models.IntegerField(default=0)),
+                ("seconds", models.FloatField(default=0)),
+                ("pages_before", models.BigIntegerField(default=0)),
+                ("follow_up_due", models.BooleanField(default=False)),
+                ("imported", models.BooleanField(default=False)),
+                ("external_id", models.TextField(null=True)),
                 (
                     "site",
                     models.ForeignKey(
@@ -86,6 +129,20 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Message",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("channel", models.TextField()),
+                ("body", models.TextField()),
+                ("attempts", models.IntegerField(default=0)),
+                ("due_at", models.DateTimeField(db_index=True)),
+                (
+                    "site",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.site"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="JournalBatch",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -102,6 +159,71 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.site"
             ),
+        ),
+        migrations.CreateModel(
+            name="Tally",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                ("label", models.TextField(default="")),
+                ("value", models.FloatField(default=0)),
+                (
+                    "site",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.site"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Term",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("term", models.TextField()),
+                ("key", models.TextField()),
+                ("target_url", models.TextField()),
+                ("is_active", models.BooleanField(default=True)),
+                ("forms", models.JSONField(default=list)),
+                ("lock_version", models.IntegerField(default=0)),
+                ("external_id", models.TextField(null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("updated_at", models.DateTimeField(auto_now=True)),
+                (
+                    "site",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="terms", to="store.site"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="User",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                ("key", models.TextField(unique=True)),
+                ("role", models.TextField()),
+                ("password", models.TextField()),
+                ("limited", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("sites", models.ManyToManyField(related_name="+", to="store.site")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Token",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.TextField(unique=True)),
+                ("hint", models.TextField()),
+                ("label", models.TextField(default="")),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="tokens", to="store.user"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Page",
@@ -178,6 +300,20 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["imported", "-id"], name="run_order"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["status"], name="run_status"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                condition=models.Q(("follow_up_due", True)), fields=["follow_up_due"], name="run_follow_up"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="run",
             constraint=models.UniqueConstraint(
@@ -186,12 +322,62 @@ class Migration(migrations.Migration):
                 name="one_active_run_per_site",
             ),
         ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(fields=("site", "idempotency_key"), name="one_run_per_request"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(fields=("site", "external_id"), name="one_imported_run"),
+        ),
         migrations.AddIndex(
             model_name="occurrence",
-            index=models.Index(fields=["site", "until"], name="occurrence_span"),
+            index=models.Index(fields=["site", "until", "id"], name="occurrence_span"),
+        ),
+        migrations.AddIndex(
+            model_name="occurrence",
+            index=models.Index(fields=["site", "since", "state", "id"], name="occurrence_start"),
+        ),
+        migrations.AddIndex(
+            model_name="occurrence",
+            index=models.Index(
+                condition=models.Q(("fixed_in__isnull", False)),
+                fields=["site", "fixed_in", "id"],
+                name="occurrence_fix",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="occurrence",
+            index=models.Index(fields=["site", "until", "type", "id"], name="occurrence_type"),
+        ),
+        migrations.AddIndex(
+            model_name="occurrence",
+            index=models.Index(fields=["site", "until", "severity", "id"], name="occurrence_severity"),
+        ),
+        migrations.AddIndex(
+            model_name="issue",
+            index=models.Index(
+                condition=models.Q(("resolved_at__isnull", False)), fields=["site", "id"], name="issue_resolved"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="issue",
+            index=models.Index(condition=models.Q(("muted__isnull", False)), fields=["site", "id"], name="issue_muted"),
         ),
         migrations.AddConstraint(
             model_name="issue",
             constraint=models.UniqueConstraint(fields=("site", "fingerprint"), name="one_issue_per_site"),
+        ),
+        migrations.AddConstraint(
+            model_name="tally",
+            constraint=models.UniqueConstraint(fields=("site", "name", "label"), name="one_tally"),
+        ),
+        migrations.AddConstraint(
+            model_name="term",
+            constraint=models.UniqueConstraint(fields=("site", "key"), name="one_term_per_site"),
+        ),
+        migrations.AddConstraint(
+            model_name="term",
+            constraint=models.UniqueConstraint(fields=("site", "external_id"), name="one_imported_term"),
         ),
     ]

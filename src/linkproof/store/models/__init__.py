@@ -1,6 +1,28 @@
 """The tables."""
 
-from linkproof.store.models.audits import ACTIVE, AllSources, Issue, JournalBatch, Occurrence, Page, Run
+from linkproof.store.models.accounts import LoginAttempt, Session, Token, User
+from linkproof.store.models.audits import ACTIVE, AllSources, Issue, JournalBatch, Occurrence, Page, Run, Trigger
+from linkproof.store.models.dictionary import Term
+from linkproof.store.models.operations import Message, Tally, Worker
 from linkproof.store.models.sites import Setting, Site
 
-__all__ = ["ACTIVE", "AllSources", "Issue", "JournalBatch", "Occurrence", "Page", "Run", "Setting", "Site"]
+__all__ = [
+    "ACTIVE",
+    "AllSources",
+    "Issue",
+    "JournalBatch",
+    "LoginAttempt",
+    "Message",
+    "Occurrence",
+    "Page",
+    "Run",
+    "Session",
+    "Setting",
+    "Site",
+    "Tally",
+    "Term",
+    "Token",
+    "Trigger",
+    "User",
+    "Worker",
+]

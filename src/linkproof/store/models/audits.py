@@ -1,5 +1,6 @@
 """Runs and what they found. Types, statuses and severities are plain text, so that a new check needs no migration."""
 
+from enum import StrEnum
 from typing import ClassVar
 
 from django.db import models
@@ -8,6 +9,16 @@ from django.db.models import Q
 from linkproof.store.models.sites import Site
 
 ACTIVE = ("queued", "running")
+
+
+class Trigger(StrEnum):
+    """What started a run."""
+
+    COMMAND = "command"
+    #: Someone asked the service.
+    MANUAL = "manual"
+    SCHEDULE = "schedule"
+    IMPORT = "import"
 
 
 class Run(models.Model):
@@ -33,10 +44,35 @@ class Run(models.Model):
     owner = models.TextField(default="")
     epoch = models.IntegerField(default=0)
     heartbeat = models.DateTimeField(null=True)
+    trigger = models.TextField(default=Trigger.COMMAND.value)
+    idempotency_key = models.TextField(null=True)
+    #: When it last joined the queue.
+    queued_at = models.DateTimeField(null=True)
+    #: It is queued until the site's blackout hours end.
+    paused = models.BooleanField(default=False)
+    cancel_requested = models.BooleanField(default=False)
+    #: How many of its owners have died.
+    takeovers = models.IntegerField(default=0)
+    #: Time spent working on it, without waits and pauses.
+    seconds = models.FloatField(default=0)
+    #: How many of `pages_crawled` come from the partial run that it continues.
+    pages_before = models.BigIntegerField(default=0)
+    #: The service has yet to send its events and run the jobs that follow it.
+    follow_up_due = models.BooleanField(default=False)
+    #: It comes from an earlier installation, so it is older than all our own, whatever its id.
+    imported = models.BooleanField(default=False)
+    external_id = models.TextField(null=True)
 
     class Meta:
         constraints: ClassVar = [
             models.UniqueConstraint(fields=["site"], condition=Q(status__in=ACTIVE), name="one_active_run_per_site"),
+            models.UniqueConstraint(fields=["site", "idempotency_key"], name="one_run_per_request"),
+            models.UniqueConstraint(fields=["site", "external_id"], name="one_imported_run"),
+        ]
+        indexes: ClassVar = [
+            models.Index(fields=["imported", "-id"], name="run_order"),
+            models.Index(fields=["status"], name="run_status"),
+            models.Index(fields=["follow_up_due"], condition=Q(follow_up_due=True), name="run_follow_up"),
         ]
 
 
@@ -54,9 +90,15 @@ class Issue(models.Model):
     fingerprint = models.TextField()
     #: The reason, if it is muted.
     muted = models.TextField(null=True)
+    #: Someone marked it resolved. A run that starts later and still finds it takes the mark away.
+    resolved_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints: ClassVar = [models.UniqueConstraint(fields=["site", "fingerprint"], name="one_issue_per_site")]
+        indexes: ClassVar = [
+            models.Index(fields=["site", "id"], condition=Q(resolved_at__isnull=False), name="issue_resolved"),
+            models.Index(fields=["site", "id"], condition=Q(muted__isnull=False), name="issue_muted"),
+        ]
 
 
 class Occurrence(models.Model):
@@ -87,7 +129,13 @@ class Occurrence(models.Model):
     weight = models.FloatField()
 
     class Meta:
-        indexes: ClassVar = [models.Index(fields=["site", "until"], name="occurrence_span")]
+        indexes: ClassVar = [
+            models.Index(fields=["site", "until", "id"], name="occurrence_span"),
+            models.Index(fields=["site", "since", "state", "id"], name="occurrence_start"),
+            models.Index(fields=["site", "fixed_in", "id"], condition=Q(fixed_in__isnull=False), name="occurrence_fix"),
+            models.Index(fields=["site", "until", "type", "id"], name="occurrence_type"),
+            models.Index(fields=["site", "until", "severity", "id"], name="occurrence_severity"),
+        ]
 
 
 class AllSources(models.Model):

@@ -5,12 +5,26 @@ from typing import ClassVar
 from django.db import models
 from django.db.models import Q
 
+FOLDER = "folder:"
+
 
 class Site(models.Model):
     #: The host without `www.`, which a site's twins share, or `folder:` and a path.
     key = models.TextField(unique=True)
     url = models.TextField()
+    #: The service crawls it at the first slot of its schedule after this. None if it is not scheduled.
+    scheduled_since = models.DateTimeField(null=True)
+    #: An administrator lets the service reach private addresses for it.
+    allow_private = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def scheduled(self) -> bool:
+        return self.scheduled_since is not None
+
+    @property
+    def is_folder(self) -> bool:
+        return self.key.startswith(FOLDER)
 
 
 class Setting(models.Model):

@@ -1,0 +1,77 @@
+"""A run's issues as the API and the admin pages list them: filtered in the database, and with their ids."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from django.db.models import QuerySet
+
+from linkproof.audit.issues import Source, State
+from linkproof.store import history
+from linkproof.store.models import AllSources, Issue, Occurrence, Run
+from linkproof.store.packing import Packer
+from linkproof.store.texts import require_storable
+
+
+class Finding(msgspec.Struct):
+    #: The issue's id, which is the same in every run.
+    id: int
+    run_id: int
+    type: str
+    severity: str
+    url: str
+    state: str
+    details: dict[str, Any]
+    #: The first hundred.
+    sources: list[Source]
+    sources_total: int
+    fingerprint: str
+    resolved_at: datetime | None
+    muted: str | None
+
+
+def matching(
+    run: Run,
+    *,
+    type: str | None = None,
+    severity: str | None = None,
+    state: str | None = None,
+    url: str | None = None,
+    resolved: bool | None = None,
+    muted: bool = False,
+) -> QuerySet[Occurrence]:
+    """Newest first. The state `fixed` gives what this run found gone. `url` is any part of one."""
+    require_storable([type, severity, state, url])
+    of_site = Occurrence.objects.filter(site=run.site_id)
+    if state == State.FIXED:
+        rows = of_site.filter(fixed_in=run.id)
+    elif state == State.OPEN:
+        rows = history.occurrences(run).exclude(since=run.id, state__in=(State.NEW, State.REGRESSED))
+    elif state:
+        rows = of_site.filter(since=run.id, state=state)
+    else:
+        rows = history.occurrences(run)
+    wanted = {"type": type, "severity": severity, "url__icontains": url}
+    rows = rows.filter(**{name: text for name, text in wanted.items() if text}, issue__muted__isnull=not muted)
+    if resolved is not None:
+        rows = rows.filter(issue__resolved_at__isnull=not resolved)
+    return rows.select_related("issue").order_by("-id")
+
+
+def finding(row: Occurrence, run: Run, packer: Packer) -> Finding:
+    issue = row.issue
+    state = State.FIXED if row.fixed_in == run.id else row.state if row.since == run.id else State.OPEN
+    details, sources = msgspec.json.decode(row.details), packer.unpack_sources(row.sources)
+    return Finding(
+        *(issue.id, run.id, row.type, row.severity, row.url, state, details, sources),
+        *(row.sources_total, issue.fingerprint, issue.resolved_at, issue.muted),
+    )
+
+
+def all_sources(issue: Issue, run: Run) -> list[Source] | None:
+    """All of them for the last two crawls, and the first hundred before. None if the run did not have the issue."""
+    whole = AllSources.objects.filter(run=run, fingerprint=issue.fingerprint)
+    for rows in (whole, history.occurrences(run).filter(issue=issue)):
+        if (packed := rows.values_list("sources", flat=True).first()) is not None:
+            return Packer().unpack_sources(packed)
+    return None

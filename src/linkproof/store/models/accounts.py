@@ -1,0 +1,48 @@
+"""Who may use the service. Django's own account apps are left out, because every command would pay to load them."""
+
+from typing import ClassVar
+
+from django.db import models
+
+from linkproof.store.models.sites import Site
+
+
+class User(models.Model):
+    name = models.TextField()
+    #: The name without regard to case.
+    key = models.TextField(unique=True)
+    role = models.TextField()
+    #: In the format of Django's hashers. Unusable for an account that only has tokens.
+    password = models.TextField()
+    #: It sees `sites` and no others. A flag, so that losing the last site does not open them all.
+    limited = models.BooleanField(default=False)
+    sites = models.ManyToManyField(Site, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Token(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    digest = models.TextField(unique=True)
+    #: Its first characters, by which people tell their tokens apart.
+    hint = models.TextField()
+    label = models.TextField(default="")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Session(models.Model):
+    """The columns that Django's session store expects."""
+
+    session_key = models.CharField(max_length=40, primary_key=True)
+    session_data = models.TextField()
+    expire_date = models.DateTimeField(db_index=True)
+
+
+class LoginAttempt(models.Model):
+    """A recent login that has not succeeded. Both columns are keyed digests: people type passwords as names."""
+
+    name = models.TextField()
+    address = models.TextField()
+    at = models.DateTimeField()
+
+    class Meta:
+        indexes: ClassVar = [models.Index(fields=["at"], name="login_attempt_time")]

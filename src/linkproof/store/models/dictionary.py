@@ -1,0 +1,29 @@
+"""The terms that auto-linking may turn into links."""
+
+from typing import ClassVar
+
+from django.db import models
+
+from linkproof.store.models.sites import Site
+
+
+class Term(models.Model):
+    site = models.ForeignKey(Site, models.CASCADE, related_name="terms")
+    term = models.TextField()
+    #: The term without regard to case.
+    key = models.TextField()
+    target_url = models.TextField()
+    is_active = models.BooleanField(default=True)
+    #: Other spellings that get the same link.
+    forms = models.JSONField(default=list)
+    lock_version = models.IntegerField(default=0)
+    #: Its id in the installation that it was imported from.
+    external_id = models.TextField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints: ClassVar = [
+            models.UniqueConstraint(fields=["site", "key"], name="one_term_per_site"),
+            models.UniqueConstraint(fields=["site", "external_id"], name="one_imported_term"),
+        ]

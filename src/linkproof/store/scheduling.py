@@ -1,0 +1,47 @@
+"""Which sites are due. The caller says what time it is."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+
+from django.db import transaction
+
+from linkproof.errors import RefusedError
+from linkproof.store import config, queue
+from linkproof.store.calendar import Calendar
+from linkproof.store.models import Site, Trigger
+
+_KEYS = ("crawl_schedule", "timezone", "crawl_blackout_hours")
+
+
+def calendars(sites: Sequence[Site]) -> dict[int, Calendar]:
+    """By site id, for the sites that are switched on."""
+    settings = config.by_site(sites, ("enabled", *_KEYS))
+    return {
+        site.id: Calendar(site.key, *(settings[site.id][key] for key in _KEYS))
+        for site in sites
+        if settings[site.id]["enabled"]
+    }
+
+
+def next_crawls(sites: Sequence[Site], now: datetime) -> dict[int, datetime]:
+    """When each site's next scheduled crawl may start, by site id: `now` if it is due. Some sites have none."""
+    found, known = {}, calendars(sites)
+    for site in sites:
+        if site.scheduled_since and (calendar := known.get(site.id)):
+            slot = calendar.slot_after(site.scheduled_since)
+            if start := slot and calendar.open_from(max(slot, now)):
+                found[site.id] = start
+    return found
+
+
+def queue_due(now: datetime) -> None:
+    """However many slots a site has missed, it gets one run. One that is being crawled already gets none."""
+    sites = list(Site.objects.exclude(scheduled_since=None))
+    starts = next_crawls(sites, now)
+    for site in sites:
+        if site.id in starts and starts[site.id] <= now:
+            with transaction.atomic(), suppress(RefusedError):
+                # Of two schedulers, only the first still finds the time that both have read.
+                if Site.objects.filter(id=site.id, scheduled_since=site.scheduled_since).update(scheduled_since=now):
+                    queue.request(site, Trigger.SCHEDULE)

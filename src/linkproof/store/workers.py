@@ -1,0 +1,45 @@
+"""Which workers are alive."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+
+from django.db.models.functions import Now
+
+from linkproof.store import machine
+from linkproof.store.models import Worker
+
+#: A process on another machine that has been silent for this long is dead.
+SILENCE = timedelta(seconds=30)
+
+
+@contextmanager
+def enrolled() -> Iterator[str]:
+    """Be a worker, under a name that no other has had. Call `beat` well within `SILENCE`."""
+    name = secrets.token_hex(8)
+    with machine.lock("worker", name):
+        beat(name)
+        yield name
+    _forget(name)
+
+
+def beat(name: str) -> None:
+    Worker.objects.update_or_create(name=name, defaults={"machine": machine.name(), "heartbeat": Now()})
+
+
+def alive() -> set[str]:
+    here = machine.name()
+    heard = Worker.objects.filter(heartbeat__gte=Now() - SILENCE).values_list("name", "machine")
+    return {name for name, where in heard if where != here or machine.is_held("worker", name)}
+
+
+def forget_dead() -> None:
+    for name in Worker.objects.filter(heartbeat__lt=Now() - 100 * SILENCE).values_list("name", flat=True):
+        _forget(name)
+
+
+def _forget(name: str) -> None:
+    Worker.objects.filter(name=name).delete()
+    Path(machine.lock("worker", name).lock_file).unlink(missing_ok=True)
