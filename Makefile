@@ -8,6 +8,7 @@ install: .venv/.product
 .venv/.product: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 .venv/.tools: .venv/.product

@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 
 from scrapy import Spider
 from scrapy.http import HtmlResponse, Response
-from scrapy.linkextractors import LinkExtractor
 
 
 class Fields(Spider):
@@ -20,7 +19,7 @@ class Fields(Spider):
 
     def __init__(self, url: str) -> None:
         super().__init__(start_urls=[url])
-        self.root, self.links = url, LinkExtractor()
+        self.root, self.seen = url, {url}
 
     def parse(self, response: Response) -> Iterator[Any]:
         if not isinstance(response, HtmlResponse):
@@ -33,6 +32,9 @@ class Fields(Spider):
             "canonical": response.xpath("//link[@rel='canonical']/@href").get(),
             "robots": response.xpath("//meta[@name='robots']/@content").get(),
         }
-        for link in self.links.extract_links(response):
-            if link.url.startswith(self.root):
-                yield response.follow(link.url)
+        # LinkExtractor, and leaving repeats to Scrapy's own filter, would make it several times slower.
+        for href in response.xpath("//a/@href").getall():
+            url = response.urljoin(href).partition("#")[0]
+            if url.startswith(self.root) and url not in self.seen:
+                self.seen.add(url)
+                yield response.follow(url)

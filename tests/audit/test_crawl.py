@@ -1,18 +1,17 @@
 """How the crawler behaves towards a site."""
 
 import gzip
-import os
-import signal
 import time
 
 import pytest
 
 from linkproof import audit
-from linkproof.audit import Settings, Status, parsers, traps
+from linkproof.audit import Settings, Status, traps
 from linkproof.audit.report import Reason
 from support.audits import SITE, serve
 from support.pages import anchors, page, urlset
 from support.web import HANG_UP, Answer, delayed, moved, plain, sequence
+from support.workers import eager_workers
 
 ALARMS = {"broken_link", "redirect_loop", "page_server_error", "page_unreachable", "redirect_chain"}
 
@@ -306,25 +305,9 @@ def test_depth_inlinks_and_rank(web):
 
 
 @pytest.mark.parametrize("kill", [False, True])
-def test_parser_processes_give_the_same_result_even_if_one_dies(web, monkeypatch, kill):
+def test_worker_processes_give_the_same_result_even_if_one_dies(web, monkeypatch, kill):
     serve(web, hub(150, lambda path: page(anchors(f"/gone{int(path[1:]) % 3}"), title=f"Title {int(path[1:]) // 2}")))
     expected = run().issues
-    sent = []
-
-    class Eager(parsers.Parsers):
-        def __init__(self, settings, deliver):
-            super().__init__(settings, deliver)
-            self._may_start, self._processes = 0, [parsers._Process(settings)]
-            while not self._processes[0].ready:
-                time.sleep(0.02)
-                self.collect()
-
-        def submit(self, response, backlog):
-            super().submit(response, backlog)
-            sent.append(self.pending)
-            if kill and len(sent) == 40:
-                os.kill(self._processes[0].child.pid, signal.SIGKILL)
-
-    monkeypatch.setattr("linkproof.audit.crawl.Parsers", Eager)
+    sent = eager_workers(monkeypatch, kill_after=20 if kill else None)
     assert run().issues == expected
-    assert any(sent)
+    assert len(sent) >= 20

@@ -66,20 +66,20 @@ class Crawl:
             self._feed()
             if not self._busy() and not self._find_doubts():
                 break
-            self._source.poll(self.parsers.descriptors())
-            self.parsers.collect()
+            self._source.poll(self.parsers.workers.descriptors())
+            self.parsers.workers.collect()
             self._log.tick()
             tick()
-        self.parsers.collect()
+        self.parsers.workers.collect()
         self._log.flush()
 
     def _busy(self) -> bool:
         asking = self._own or self._external or self._doubtful or self._checking_site
-        return bool(asking or self.parsers.pending or self._frontier.waiting_for_robots)
+        return bool(asking or self.parsers.workers.pending or self._frontier.waiting_for_robots)
 
     def _has_room(self) -> bool:
         """Whether one more page cannot pass the limit, even if everything on its way turns out to be one."""
-        return len(self._site.pages) + self._pages_asked + self.parsers.pending < self._limit
+        return len(self._site.pages) + self._pages_asked + self.parsers.workers.pending < self._limit
 
     def _feed(self) -> None:
         # More than the limit waits in the client, which fills a place the moment that it is free.

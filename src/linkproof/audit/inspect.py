@@ -50,16 +50,15 @@ class Inspector:
             for relation in page.relations
             if relation.is_version and relation.url
         ]
-        text = page.content.text
         return Summary(
             page.title[:_LONGEST_TEXT],
             page.description[:_LONGEST_TEXT],
             next(filter(None, page.h1), "")[:200],
             page.head.lang[:35],
             page.content.words,
-            xxh3_64_intdigest(text.encode(errors="replace")),
+            xxh3_64_intdigest(page.content.data),
             xxh3_64_hexdigest(body),
-            sketch(text),
+            sketch(page.content.data),
             bool(directives.first_with("nofollow", page.robots)),
             canonical,
             alternates[:500],

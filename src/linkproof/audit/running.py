@@ -100,7 +100,7 @@ class _Audit:
         log = Log(journal, stamp, resume=resume)
         run.resumed = log.resumed
         crawl = Crawl(site, source, frontier, log, first)
-        with closing(crawl.parsers):
+        with closing(crawl.parsers.workers):
             crawl.replay()
             crawl.take_start(first)
             crawl.run(session.stop, lambda: self._show(Phase.CRAWL, crawl.answered, frontier.known, len(site.pages)))

@@ -1,7 +1,8 @@
 """The check of one delivered page, for every row that names it."""
 
+import pickle
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 
 from msgspec.structs import replace
@@ -13,8 +14,11 @@ from linkproof.backlinks.near_misses import Search
 from linkproof.backlinks.results import Capture, Reason, Result, Verdict
 from linkproof.backlinks.visits import Visitor, over_http, rules_of
 from linkproof.backlinks.wanted import Wanted
-from linkproof.net import Read, Response
+from linkproof.net import Future, Read, Request, Response
+from linkproof.page.directives import refresh
+from linkproof.page.document import Document
 from linkproof.page.mentions import Mentions
+from linkproof.workers import Workers
 
 #: A result for each row, and the responses behind them if they are to be kept.
 Findings = tuple[list[Result], list[Capture]]
@@ -70,9 +74,11 @@ async def _read(
 ) -> tuple[list[Result], list[Capture], Response]:
     """The page's body and tree end with this call, so that they do not wait in memory for robots.txt."""
     settings = visitor.settings
-    response, found, document = await visitor.page(
-        url, settings.allow_private, Read.ALL if settings.confirm else Read.HTML
-    )
+    request = Request(url, Read.ALL if settings.confirm else Read.HTML, settings.allow_private)
+    response = await visitor.get(request)
+    if not settings.confirm and (results := await _in_a_worker(visitor.workers, response, blank, rows)):
+        return results, [], replace(response, body=b"")
+    response, found, document = await visitor.open(request, response)
     captures = [Capture.of(response)] if settings.confirm else []
     judge.record_response(blank, response)
     page = Mentions(document) if document else None
@@ -88,10 +94,8 @@ async def _read(
 
 async def _judge(visitor: Visitor, result: Result, page: Mentions, wanted: Wanted) -> access.Obstacle | None:
     """Fill in the result, or say what stands in the way of a verdict."""
-    target = wanted.target
-    spots = [spot for spot in page.to_host(target.key.host) if target.matches(spot.url)]
-    matches = [Match(page.describe(spot), spot.url) for spot in spots[:_MOST_MATCHES]]
-    if all(any(judge.faults(match.link, wanted)) for match in matches):
+    matches, more = _direct_matches(page, wanted)
+    if _all_faulty(matches, wanted):
         search = Search(visitor, page, wanted)
         matches += await search.own_redirects()
         if not matches:
@@ -101,7 +105,47 @@ async def _judge(visitor: Visitor, result: Result, page: Mentions, wanted: Wante
         link = judge.best(matches, wanted).link
         if page.document.response.failure and link.is_last and not wanted.accepts(link.anchor):
             return access.doubt(page)  # the cut went through the anchor
-    judge.judge_link(result, matches, wanted)
-    result.total_matching_links += len(spots[_MOST_MATCHES:])
-    judge.judge_page(result, page, wanted)
+    _conclude(result, page, wanted, matches, more)
     return None
+
+
+def _direct_matches(page: Mentions, wanted: Wanted) -> tuple[list[Match], int]:
+    """The links to the target, and how many more there are than are worth describing."""
+    target = wanted.target
+    spots = [spot for spot in page.to_host(target.key.host) if target.matches(spot.url)]
+    return [Match(page.describe(spot), spot.url) for spot in spots[:_MOST_MATCHES]], len(spots[_MOST_MATCHES:])
+
+
+def _all_faulty(matches: list[Match], wanted: Wanted) -> bool:
+    return all(any(judge.faults(match.link, wanted)) for match in matches)
+
+
+def _conclude(result: Result, page: Mentions, wanted: Wanted, matches: list[Match], more: int) -> None:
+    judge.judge_link(result, matches, wanted)
+    result.total_matching_links += more
+    judge.judge_page(result, page, wanted)
+
+
+async def _in_a_worker(workers: Workers, response: Response, blank: Result, rows: Sequence[Wanted]) -> list[Result]:
+    """The rows' results if a worker is free and the page needs no further request, which only we can send."""
+    if not workers.have_room() or len(rows) > 1 or access.obstacle(response):
+        return []
+    answer: Future[bytes | None] = Future()
+    workers.send(pickle.dumps((response, blank, rows[0])), answer.settle)
+    return [pickle.loads(data)] if (data := await answer) else []
+
+
+def plain_judge(_argument: bytes) -> Callable[[bytes], bytes]:
+    """A worker's job: the result for a page that holds a good link, and nothing for any other."""
+
+    def work(task: bytes) -> bytes:
+        response, result, wanted = pickle.loads(task)  # from our own parent process
+        page = Mentions(Document(response))
+        matches, more = _direct_matches(page, wanted)
+        if _all_faulty(matches, wanted) or refresh(page.document):
+            return b""
+        judge.record_response(result, response)
+        _conclude(result, page, wanted, matches, more)
+        return pickle.dumps(result)
+
+    return work

@@ -3,21 +3,25 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from datetime import datetime
 from functools import partial
 from typing import Literal
 
 from linkproof import urls
 from linkproof.backlinks import reconcile
-from linkproof.backlinks.inspection import inspect
+from linkproof.backlinks.inspection import inspect, plain_judge
 from linkproof.backlinks.order import Order, Placement, Settings
 from linkproof.backlinks.results import Capture, Note, Report, Result, TargetCheck
 from linkproof.backlinks.target import Target
 from linkproof.backlinks.visits import Visitor
 from linkproof.backlinks.wanted import Wanted, expectations
 from linkproof.net import Client, start
+from linkproof.workers import Workers
 
 PER_HOST = 4
+#: With fewer rows to go, the check ends before a worker process has started.
+BACKLOG = 500
 
 Phase = Literal["check", "confirm"]
 
@@ -85,14 +89,19 @@ class _Round:
     ) -> bool:
         """False if it was stopped."""
         settings, turns = self._settings, self._turns(indexes)
-        with Client(settings.user_agent, timeout=settings.timeout, limit=settings.jobs, per_host=PER_HOST) as client:
-            visitor = Visitor(client, settings, (self._wanted[index].target for index in indexes))
+        with (
+            Client(settings.user_agent, timeout=settings.timeout, limit=settings.jobs, per_host=PER_HOST) as client,
+            closing(Workers(plain_judge, most=0 if settings.confirm else 1)) as processes,
+        ):
+            visitor = Visitor(client, settings, (self._wanted[index].target for index in indexes), processes)
             # More workers than connections, because some are waiting out a pause or a retry.
             count = min(2 * settings.jobs, len(turns))
             workers = [start(self._work(visitor, turns, look_at_targets)) for _worker in range(count)]
-            while client.pending and not stop():
+            while (client.pending or processes.pending) and not stop():
                 progress(len(self.results), len(indexes))
-                client.poll()
+                visitor.much_is_left = len(indexes) - len(self.results) > BACKLOG
+                client.poll(wake_on=processes.descriptors())
+                processes.collect()
             progress(len(self.results), len(indexes))
             self.targets = visitor.target_checks()
             return all(worker.done for worker in workers) and not client.pending

@@ -17,6 +17,7 @@ from linkproof.net.messages import MAX_REDIRECTS
 from linkproof.net.robots import Robots
 from linkproof.page.directives import refresh
 from linkproof.page.document import Document
+from linkproof.workers import Workers
 
 _BROKEN = {
     Reason.PAGE_GONE,
@@ -52,8 +53,10 @@ class Trail(NamedTuple):
 
 
 class Visitor:
-    def __init__(self, client: Client, settings: Settings, targets: Iterable[Target]) -> None:
-        self.settings = settings
+    def __init__(self, client: Client, settings: Settings, targets: Iterable[Target], workers: Workers) -> None:
+        self.settings, self.workers = settings, workers
+        #: So many pages are still to come that a worker process would pay.
+        self.much_is_left = False
         self._client = client
         self._targets = {target.key: target for target in targets if not target.is_prefix}
         self._looks: dict[Target, Future[Trail]] = {}
@@ -64,15 +67,20 @@ class Visitor:
         self, url: str, private_ok: bool, read: Read = Read.HTML, follow: Callable[[str], bool] | None = None
     ) -> Visit:
         """Fetch and parse a page. An instant refresh is followed like a redirect."""
-        hops: tuple[Hop, ...] = ()
+        request = Request(url, read, private_ok, follow=follow)
+        return await self.open(request, await self.get(request))
+
+    def get(self, request: Request) -> Future[Response]:
+        return self._client.get(request)
+
+    async def open(self, request: Request, response: Response) -> Visit:
+        """The second half of `page`, for a request that has been answered."""
         cookies: tuple[bytes, ...] = ()
         while True:
-            response = await self._client.get(Request(url, read, private_ok, follow=follow, cookies=cookies))
-            if hops:
-                response = replace(response, hops=hops + response.hops)
             if found := obstacle(response):
                 return Visit(response, found, None)
-            document = Document(response)
+            with self.workers.doing_it_here(much_is_left=self.much_is_left):
+                document = Document(response)
             if not (onward := refresh(document)) or onward.seconds:
                 return Visit(response, None, document)
             url, private_ok, hops = onward.url, response.private, (*response.hops, Hop(response.url, 200))
@@ -81,6 +89,8 @@ class Visitor:
             if is_loop or len(hops) > MAX_REDIRECTS:
                 response = replace(response, failure=Failure.REDIRECT_LOOP, detail="the page refreshes in a loop")
                 return Visit(response, obstacle(response), None)
+            response = await self.get(replace(request, url=url, private_ok=private_ok, cookies=cookies))
+            response = replace(response, hops=hops + response.hops)
 
     def robots(self, page: Response) -> Future[Response]:
         """The robots.txt of a page's origin, asked for once."""

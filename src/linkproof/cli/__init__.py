@@ -1,5 +1,6 @@
 """The commands. Each has a module of its own, imported only when it runs, so that `--help` is instant."""
 
+import gc
 import io
 import os
 import sys
@@ -50,11 +51,19 @@ def linkproof() -> None:
     """Verify delivered backlinks and audit sites, without false alarms."""
 
 
+def _tune() -> None:
+    """For our own process only: a program that uses the Python API keeps its own choices."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin on the cores that we need
+    gc.set_threshold(50_000)
+
+
 def main() -> NoReturn:
+    _tune()
     sys.exit(invoke(linkproof, "linkproof", sys.argv[1:]))
 
 
 def backlink_check() -> NoReturn:
+    _tune()
     sys.exit(invoke(_load("backlinks"), "backlink-check", sys.argv[1:]))
 
 

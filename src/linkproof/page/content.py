@@ -4,7 +4,7 @@ from msgspec import Struct
 from turbohtml import Element
 
 from linkproof.page.document import INLINE, Document
-from linkproof.page.text import collapse, dense_characters
+from linkproof.page.text import as_words, collapse
 
 NOT_TEXT = "script, style, noscript, iframe, noembed, noframes"
 CODE = "pre, code, samp, kbd, tt, textarea"
@@ -12,15 +12,20 @@ _AROUND = (
     "nav, aside, [role=navigation], [role=complementary], [role=banner], [role=contentinfo],"
     " :is(header, footer):not(article *, main *, section *, [role=main] *)"
 )
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _INLINE = ",".join(sorted(INLINE))
 
 
 class Content(Struct, frozen=True):
     #: The main text, with its spaces collapsed.
     text: str
+    #: The same, as `as_words` gives it.
+    data: bytes
     words: int
     #: The part of it that is in code samples.
     code: str
+    #: The level and line of each of its headings.
+    outline: list[tuple[int, int | None]]
 
 
 def take_content(document: Document) -> Content:
@@ -31,12 +36,14 @@ def take_content(document: Document) -> Content:
         articles = tree.find_all("article", limit=2)
         root = articles[0] if len(articles) == 1 else tree.find("body")
     if root is None:
-        return Content("", 0, "")
+        return Content("", b"", 0, "", [])
     root.remove(_AROUND)
     samples = root.select(f":is({CODE}):not(pre *, code *, samp *, kbd *, tt *)")
     code = collapse(" ".join([sample.text for sample in samples]))
+    outline = [(int(heading.tag[1]), heading.source_line) for heading in root.iter_elements(_HEADINGS)]
     text = block_text(root)
-    return Content(text, text.count(" ") + 1 + dense_characters(text) // 2 if text else 0, code)
+    data = as_words(text)
+    return Content(text, data, data.count(32) + 1 if data else 0, code, outline)
 
 
 def block_text(root: Element) -> str:

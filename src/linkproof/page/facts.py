@@ -35,9 +35,8 @@ class Page(Struct, frozen=True):
     robots: list[RobotsRule]
     relations: list[Relation]
     refresh: Refresh | None
-    #: The text of each `h1`, and the level and line of every heading.
+    #: The text of each `h1`.
     h1: list[str]
-    outline: list[tuple[int, int | None]]
     links: Links
     scripted_links: list[ScriptedLink]
     resources: list[Resource]
@@ -79,15 +78,13 @@ def read(response: Response) -> Page:
     unscripted = [(link, at.source_line) for at, inner in document.noscripts("<a ") for link in inner.select("a[href]")]
 
     tree.remove(NOT_TEXT)
-    headings = list(tree.iter_elements(("h1", "h2", "h3", "h4", "h5", "h6")))
-    h1 = [text_or_alt(heading) or _label(heading.html) for heading in headings if heading.tag == "h1"]
-    outline = [(int(heading.tag[1]), heading.source_line) for heading in headings]
+    h1 = [text_or_alt(heading) or _label(heading.html) for heading in tree.iter_elements("h1")]
     links = read_links(document, unscripted)
     actions = (document.resolve(form.attr("action") or "") for form in tree.iter_elements("form"))
     form_actions = [action for action in actions if action and urls.is_http(action)]
     everything = tree.text
     replacements = everything.count("\ufffd")
-    templated = "{{" in everything and tree.select_one(_TEMPLATING) is not None
+    templated = "{" in everything and tree.select_one(_TEMPLATING) is not None
     content = take_content(document)
     return Page(
         response.url,
@@ -101,7 +98,6 @@ def read(response: Response) -> Page:
         relations,
         refresh,
         h1,
-        outline,
         links,
         scripted,
         resources,

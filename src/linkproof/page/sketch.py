@@ -10,8 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from linkproof.page.text import space_dense_scripts
-
 BINS = 512
 _BAND = 16  # a pair at 0.90 shares one of the 32 bands 998 times in 1,000
 
@@ -21,18 +19,18 @@ _BYTE_HASH: NDArray[Any] = np.array(
 _MIX: list[Any] = [np.uint32(factor) for factor in (0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D)]
 
 
-def sketch(text: str) -> bytes:
-    """Empty for a text of under three words. Its spaces must be collapsed."""
-    data: NDArray[np.uint8] = np.frombuffer(f"{space_dense_scripts(text)} ".encode(errors="replace"), np.uint8)
+def sketch(words: bytes) -> bytes:
+    """Of a text as `as_words` gives it. Empty for under three words."""
+    data: NDArray[np.uint8] = np.frombuffer(words + b" ", np.uint8)
     ends = (data == 32).nonzero()[0]
     if len(ends) < 3:
         return b""
     # A word's hash is a sum over its pairs of letters, so that no Python code runs per word.
     letters: NDArray[Any] = _BYTE_HASH.take(data)
     sums = (letters[:-1] * (letters[1:] >> 7)).cumsum(dtype=np.uint32)[ends - 1]
-    words = sums.copy()
-    words[1:] -= sums[:-1]
-    shingles: NDArray[Any] = words[:-2] * _MIX[0] + words[1:-1] * _MIX[1] + words[2:] * _MIX[2]
+    hashes = sums.copy()
+    hashes[1:] -= sums[:-1]
+    shingles: NDArray[Any] = hashes[:-2] * _MIX[0] + hashes[1:-1] * _MIX[1] + hashes[2:] * _MIX[2]
     shingles = (shingles ^ (shingles >> 15)) * _MIX[0]
     shingles.sort()
     bins = np.zeros(BINS, np.uint8)

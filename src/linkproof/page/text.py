@@ -46,12 +46,13 @@ def fold(text: str) -> str:
 
 def dense_characters(text: str) -> int:
     """How many characters belong to scripts in which one of them says about as much as a short word."""
-    if text.isascii():
-        return 0
-    data = text.encode(errors="replace")  # looking for their first bytes is ten times quicker than the pattern
-    return _DENSE_SCRIPT.subn("", text)[1] if any(byte in data for byte in _DENSE_LEADS) else 0
+    return 0 if text.isascii() else _DENSE_SCRIPT.subn("", text)[1]
 
 
-def space_dense_scripts(text: str) -> str:
-    """The text with each character of those scripts as a word, since they are written without spaces."""
-    return collapse(_DENSE_SCRIPT.sub(r" \g<0> ", text)) if dense_characters(text) else text
+def as_words(text: str) -> bytes:
+    """A collapsed text as UTF-8, with each character of those scripts as a word: they are written without spaces."""
+    data = text.encode(errors="replace")
+    # Looking for their first bytes is ten times quicker than the pattern.
+    if len(data) > len(text) and any(map(data.__contains__, _DENSE_LEADS)):
+        return collapse(_DENSE_SCRIPT.sub(r" \g<0> ", text)).encode(errors="replace")
+    return data

@@ -1,0 +1,169 @@
+"""Other processes that take over a job's heaviest step, once that step is what holds the job back.
+
+They are plain subprocesses. Those of `multiprocessing` would import the caller's script again.
+"""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+#: A function at the top of a module. A worker calls it once with its argument, and then the result with each task.
+Setup = Callable[[bytes], Callable[[bytes], bytes]]
+#: Gets a task's result, or None if its worker died and the caller must do it itself.
+Done = Callable[[bytes | None], object]
+
+_QUEUE_BYTES = 1_000_000
+_QUEUE_TASKS = 40
+_SAMPLE_SECONDS = 0.05
+_BUSY_SHARE = 0.15
+
+
+def _frame(data: bytes) -> bytes:
+    return len(data).to_bytes(4) + data
+
+
+class _Worker:
+    """Neither side of its socket ever makes the job wait."""
+
+    def __init__(self, setup: Setup, argument: bytes) -> None:
+        self.socket, theirs = socket.socketpair()
+        with theirs:
+            for end in (self.socket, theirs):
+                end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _QUEUE_BYTES)
+            code = f"from {__name__} import serve; from {setup.__module__} import {setup.__name__} as job; serve(job)"
+            self.child = subprocess.Popen(
+                [sys.executable, "-P", "-c", code],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+                start_new_session=True,  # Ctrl-C is for the job, which decides what to keep
+            )
+        self.socket.setblocking(False)
+        self.ready = False
+        self.tasks: deque[tuple[int, Done]] = deque()
+        self._queued = 0
+        self._outbox, self._inbox = bytearray(_frame(argument)), bytearray()
+        self._write()
+
+    def has_room(self) -> bool:
+        return self.ready and len(self.tasks) < _QUEUE_TASKS and self._queued < _QUEUE_BYTES
+
+    def send(self, task: bytes, done: Done) -> None:
+        self.tasks.append((len(task), done))
+        self._queued += len(task)
+        self._outbox += _frame(task)
+        self._write()
+
+    def _write(self) -> None:
+        with suppress(OSError):  # full, or dead, which reading finds out
+            del self._outbox[: self.socket.send(self._outbox)]
+
+    def receive(self) -> list[tuple[Done, bytes | None]]:
+        """The results that are ready. Raises EOFError once the process is dead."""
+        if self._outbox:
+            self._write()
+        try:
+            data = self.socket.recv(120_000)
+        except BlockingIOError:
+            return []
+        except OSError:
+            data = b""
+        if not data:
+            raise EOFError
+        self._inbox += data
+        results: list[tuple[Done, bytes | None]] = []
+        while len(self._inbox) >= (end := 4 + int.from_bytes(self._inbox[:4])):
+            if self.ready:
+                size, done = self.tasks.popleft()
+                self._queued -= size
+                results.append((done, bytes(self._inbox[4:end])))
+            self.ready = True
+            del self._inbox[:end]
+        return results
+
+    def close(self) -> None:
+        self.socket.close()
+        self.child.kill()
+        self.child.wait()
+
+
+class Workers:
+    """While `have_room`, `send` a task. Otherwise do it inside `doing_it_here`, which starts a worker if that pays."""
+
+    def __init__(self, setup: Setup, argument: bytes = b"", *, most: int) -> None:
+        self._setup, self._argument = setup, argument
+        self._workers: list[_Worker] = []
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._may_start = min(cores - 1, most) if os.name == "posix" and sys.executable else 0
+        self._since, self._spent = time.monotonic(), 0.0
+
+    @property
+    def pending(self) -> int:
+        return sum(len(worker.tasks) for worker in self._workers)
+
+    def descriptors(self) -> list[int]:
+        """Readable when `collect` has something to do."""
+        return [worker.socket.fileno() for worker in self._workers]
+
+    def have_room(self) -> bool:
+        return any(worker.has_room() for worker in self._workers)
+
+    def send(self, task: bytes, done: Done) -> None:
+        """`done` is called from a later `collect`."""
+        next(worker for worker in self._workers if worker.has_room()).send(task, done)
+
+    @contextmanager
+    def doing_it_here(self, *, much_is_left: bool) -> Iterator[None]:
+        started = time.monotonic()
+        yield
+        now = time.monotonic()
+        self._spent += now - started
+        if now - self._since > _SAMPLE_SECONDS:
+            busy = self._spent > _BUSY_SHARE * (now - self._since)
+            if busy and much_is_left and self._may_start and all(worker.ready for worker in self._workers):
+                self._may_start -= 1
+                with suppress(OSError):
+                    self._workers.append(_Worker(self._setup, self._argument))
+            self._since, self._spent = now, 0.0
+
+    def collect(self) -> None:
+        results: list[tuple[Done, bytes | None]] = []
+        for worker in tuple(self._workers):
+            try:
+                results += worker.receive()
+            except EOFError:
+                self._workers.remove(worker)
+                worker.close()
+                results += [(done, None) for _size, done in worker.tasks]
+        for done, result in results:
+            done(result)
+
+    def close(self) -> None:
+        while self._workers:
+            self._workers.pop().close()
+
+
+def serve(setup: Setup) -> None:
+    """A worker's whole life. It ends when its socket closes, so it never outlives the job."""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    connection = socket.socket(fileno=0)
+    stream = connection.makefile("rb")
+
+    def read() -> bytes:
+        length = stream.read(4)
+        data = stream.read(int.from_bytes(length))
+        if len(length) < 4 or len(data) < int.from_bytes(length):
+            raise EOFError
+        return data
+
+    with suppress(EOFError, ConnectionError):
+        work = setup(read())
+        connection.sendall(_frame(b""))
+        while True:
+            connection.sendall(_frame(work(read())))

@@ -1,0 +1,32 @@
+import pytest
+
+from linkproof import backlinks
+from support.pages import page
+from support.web import Answer, moved
+from support.workers import eager_workers
+
+TARGET = "https://shop.test/solar?id=1"
+LINK = f'<a href="{TARGET}&amp;x=2">Énergie solaire</a>'
+PAGES = [
+    page(LINK),
+    page(after=f"<footer>{LINK}{LINK}</footer>"),
+    page(LINK, '<meta name="robots" content="none">'),
+    page(f"<p hidden>{LINK}</p>"),
+    page(LINK, '<meta http-equiv="refresh" content="0;url=/bare">'),
+    page(),
+    moved("/linked"),
+    Answer(page(LINK), 404),
+]
+
+
+@pytest.mark.parametrize("kill", [False, True])
+def test_a_worker_process_gives_the_same_results_even_if_it_dies(web, monkeypatch, kill):
+    rows = [f"http://host{number}.test/post" for number in range(5 * len(PAGES))]
+    web.update(zip(rows, 5 * PAGES, strict=True))
+    web.otherwise = lambda request: page(LINK if request.url.endswith("/linked") else "")
+    order = backlinks.Order(target=TARGET, anchors=["energie solaire"], keywords=["solaire"])
+    expected = backlinks.check(rows, order).links
+    sent = eager_workers(monkeypatch, kill_after=10 if kill else None)
+    assert backlinks.check(rows, order).links == expected
+    assert len(sent) >= 10
+    assert {link.verdict for link in expected} == {"ok", "defective", "missing"}
