@@ -95,7 +95,6 @@ def test_maps_as_people_write_them(check, text):
     ("text", "flags", "code", "cause"),
     [
         ("/a,/b", [], 2, "--base-url"),
-        ("/old,/new\n/a,/b", ["--base-url", "site.test"], 2, "Add a first row"),
         ("old,new", [], 2, "no pair"),
         (OLD, [], 2, "map.csv"),
         (f"{OLD},{NEW}", ["--base-url", "ftp://x"], 2, "ftp://x"),

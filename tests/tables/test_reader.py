@@ -182,3 +182,8 @@ def test_limits(monkeypatch):
 def test_any_text_gives_urls_or_an_input_error(pieces, name):
     with suppress(InputError):
         assert all("a.test" in page for page in pages(read("".join(pieces), name)))
+
+
+def test_a_path_is_never_taken_for_a_header():
+    rows = read("/a,/b\n/old,/new\n", columns=MOVES).rows
+    assert [tuple(row.cells.values()) for row in rows] == [("/a", "/b"), ("/old", "/new")]

@@ -48,10 +48,6 @@ def read_map(source: str | PathLike[str], *, base_url: str | None = None, sheet:
         for name, headers in (("old", _OLD), ("new", _NEW))
     ]
     table = read_table(source, columns, sheet=sheet)
-    if paths := [header for header in table.columns.values() if header.startswith("/")]:
-        # The reader ignores punctuation in headers, so it takes a path such as /new for one and drops the rows above.
-        message = _("{path} in {name} could be a header or a path. Add a first row with the headers old and new.")
-        raise InputError(message.format(path=paths[0], name=table.name))
     if not table.rows:
         raise InputError(_("{name} holds no pair of an old and a new URL.").format(name=table.name))
     base = urls.typed(base_url) if base_url else None

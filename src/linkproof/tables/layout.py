@@ -50,8 +50,8 @@ def _matches(column: Column, header: list[str]) -> list[list[int]]:
 
 
 def known_headers(cells: list[str], columns: Sequence[Column]) -> int:
-    """How many of the columns this row names. A row that holds a URL is data, or a title."""
-    is_data = any(is_web_url(text) or ("/" in text and url_in(text, Kind.URL)) for text in cells)
+    """How many of the columns this row names. A row that holds a URL or a path is data, or a title."""
+    is_data = any(is_web_url(text) or ("/" in text and url_in(text, Kind.URL_OR_PATH)) for text in cells)
     return 0 if is_data else sum(bool(_matches(column, cells)) for column in columns)
 
 
