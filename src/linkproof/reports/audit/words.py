@@ -12,6 +12,7 @@ from linkproof.i18n import N_, _, ngettext, number
 from linkproof.net import Failure
 from linkproof.page.regions import Position
 from linkproof.reports.audit.evidence import Wording, size
+from linkproof.reports.positions import POSITIONS
 
 SEVERITIES = {
     Severity.CRITICAL: N_("Critical"),
@@ -32,14 +33,6 @@ STATUSES = {
     Status.PARTIAL: N_("Partial"),
     Status.CANCELLED: N_("Cancelled"),
     Status.FAILED: N_("Failed"),
-}
-POSITIONS = {
-    Position.CONTENT: N_("Content"),
-    Position.HEADER: N_("Page header"),
-    Position.NAV: N_("Menu"),
-    Position.SIDEBAR: N_("Sidebar"),
-    Position.FOOTER: N_("Footer"),
-    Position.COMMENTS: N_("Comments"),
 }
 SKIPS: dict[str, str] = {
     Skip.EXCLUDED: N_("left out by --include or --exclude"),
@@ -94,6 +87,11 @@ def explain(run: Run) -> str | None:
     """Why a run is not complete, and the next step. None if it is."""
     if run.status is Status.COMPLETED:
         return None
+    text = _shortfall(run)
+    return f"{text} {_('Only a run with history can be resumed.')}" if run.id is None and "--resume" in text else text
+
+
+def _shortfall(run: Run) -> str:
     if run.status is Status.CANCELLED:
         return _("The run was cancelled, so this result covers only what was crawled. Continue with --resume.")
     if run.reason is None:

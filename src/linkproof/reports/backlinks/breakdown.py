@@ -8,6 +8,7 @@ from linkproof.backlinks import Delivery, Note, Reason, Report, Verdict
 from linkproof.backlinks.anchors import by_folded_form
 from linkproof.i18n import _, ngettext, number
 from linkproof.reports.backlinks import wording
+from linkproof.reports.positions import POSITIONS
 from linkproof.reports.widgets import Bar, Tone, percent
 
 _LINES_LISTED = 12
@@ -89,7 +90,7 @@ class Breakdown:
 
     def positions(self) -> list[Bar]:
         count = Counter(link.position for link in self.found if link.position)
-        return [self._of_found(_(wording.POSITIONS[place]), times) for place, times in count.most_common()]
+        return [self._of_found(_(POSITIONS[place]), times) for place, times in count.most_common()]
 
     def tlds(self) -> list[Bar]:
         count = Counter(link.tld or "" for link in self._links)

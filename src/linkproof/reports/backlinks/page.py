@@ -7,6 +7,7 @@ from linkproof.i18n import _, number
 from linkproof.reports import html
 from linkproof.reports.backlinks import wording
 from linkproof.reports.backlinks.breakdown import Breakdown, how_it_was_read, remarks, targets_of, top
+from linkproof.reports.positions import POSITIONS
 from linkproof.reports.widgets import DataTable, Detail, Field, Record, Tone, percent
 
 _MOST_BARS = 7
@@ -82,7 +83,7 @@ def _at_line(label: str, line: int | None) -> str:
 def _facts(link: Result, report: Report) -> Iterator[Detail]:
     if link.link_html and link.position:
         yield Detail(_at_line(_("Link"), link.link_line), code=link.link_html)
-        yield Detail(_("Position"), _(wording.POSITIONS[link.position]))
+        yield Detail(_("Position"), _(POSITIONS[link.position]))
     yield Detail(_("Target"), url=link.target_url)
     if link.anchor_ordered:
         yield Detail(_("Ordered anchor"), link.anchor_ordered)

@@ -1,10 +1,9 @@
-"""The name of each verdict, reason, note and position, and the one sentence that explains it."""
+"""The name of each verdict, reason and note, and the one sentence that explains it."""
 
 from decimal import Decimal
 
 from linkproof.backlinks.results import MatchKind, Note, Reason, Verdict
 from linkproof.i18n import N_, _, number
-from linkproof.page.regions import Position
 from linkproof.reports.widgets import Tone
 
 VERDICTS: dict[Verdict, tuple[str, Tone]] = {
@@ -14,14 +13,6 @@ VERDICTS: dict[Verdict, tuple[str, Tone]] = {
     Verdict.UNVERIFIED: (N_("Unverified"), "muted"),
 }
 
-POSITIONS = {
-    Position.CONTENT: N_("Content"),
-    Position.HEADER: N_("Page header"),
-    Position.NAV: N_("Menu"),
-    Position.SIDEBAR: N_("Sidebar"),
-    Position.FOOTER: N_("Footer"),
-    Position.COMMENTS: N_("Comments"),
-}
 
 MATCH_KINDS = {
     MatchKind.EXACT: N_("The target exactly"),
