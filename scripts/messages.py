@@ -1,0 +1,99 @@
+"""Brings the French and Russian catalogues in step with the source, and compiles them.
+
+New messages get an empty translation and messages that are gone are dropped. It lists what is still to translate.
+"""
+
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from babel.messages import Catalog, extract, mofile, pofile
+
+import linkproof
+from linkproof import i18n
+from linkproof.audit.checks import REGISTRY
+
+SOURCE = Path(linkproof.__file__).parent
+KEYWORDS = {"_": None, "N_": None, "ngettext": (1, 2)}
+METHODS = [("**.py", "python"), ("**/templates/**.html", "jinja2.ext:babel_extract")]
+OPTIONS = {"**/templates/**.html": {"silent": "false"}}
+PLURALS = {
+    "fr": "nplurals=2; plural=(n > 1);",
+    "ru": "nplurals=3; plural=(n%10==1 && n%100!=11 ? 0 : n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20) ? 1 : 2);",
+}
+
+Id = str | tuple[str, ...]
+
+
+def messages() -> Iterator[tuple[Id, str]]:
+    """Each message with the file that holds it."""
+    for file, _line, message, _comments, _context in extract.extract_from_dir(SOURCE, METHODS, OPTIONS, KEYWORDS):
+        yield message, file
+    for check in REGISTRY.values():
+        yield from ((text, f"audit/checks/{check.group}.py") for text in (check.what, check.why, check.fix))
+
+
+def path(language: str, suffix: str) -> Path:
+    return i18n.LOCALE_DIR / language / "LC_MESSAGES" / f"{i18n.DOMAIN}{suffix}"
+
+
+def updated(language: str, found: list[tuple[Id, str]]) -> Catalog:
+    file = path(language, ".po")
+    known = pofile.read_po(io.BytesIO(file.read_bytes() if file.exists() else b""), language)
+    catalog = Catalog(language, fuzzy=False, charset="utf-8")
+    for message, source in sorted(found, key=lambda entry: entry[1]):
+        before = known.get(message)
+        same = before is not None and before.id == message
+        catalog.add(message, before.string if same else None, [(source, 0)])
+    return catalog
+
+
+def as_po(catalog: Catalog) -> bytes:
+    """With a header of our own, since Babel's holds the time and would change at every run."""
+    body = io.BytesIO()
+    for message in catalog:
+        message.flags.discard("python-format")  # a percent sign in a sentence is no placeholder here
+    pofile.write_po(body, catalog, width=120, omit_header=True, include_lineno=False)
+    language = str(catalog.locale)
+    fields = [f"Language: {language}", "Content-Type: text/plain; charset=utf-8", f"Plural-Forms: {PLURALS[language]}"]
+    header = "".join(f'"{field}\\n"\n' for field in fields)
+    return f'msgid ""\nmsgstr ""\n{header}\n'.encode() + body.getvalue()
+
+
+def as_mo(po: bytes) -> bytes:
+    catalog = pofile.read_po(io.BytesIO(po))
+    catalog.creation_date = catalog.creation_date.replace(2027, 1, 1, 0, 0)
+    compiled = io.BytesIO()
+    mofile.write_mo(compiled, catalog)
+    return compiled.getvalue()
+
+
+def problems(catalog: Catalog) -> Iterator[str]:
+    """Messages that have no translation, or whose translation has other placeholders."""
+    for message in list(catalog)[1:]:
+        english = message.id[-1] if message.pluralizable else message.id
+        texts = list(message.string or ()) if message.pluralizable else [message.string]
+        if len(texts) != (catalog.num_plurals if message.pluralizable else 1) or not all(texts):
+            yield f"{catalog.locale}: not translated: {english}"
+        elif any(_placeholders(text) != _placeholders(english) for text in texts):
+            yield f"{catalog.locale}: other placeholders: {english}"
+
+
+def _placeholders(text: str) -> set[str]:
+    return set(re.findall(r"\{[^{}]*\}", text))
+
+
+def main() -> None:
+    found = list(messages())
+    for language in PLURALS:
+        catalog = updated(language, found)
+        path(language, ".po").parent.mkdir(parents=True, exist_ok=True)
+        path(language, ".po").write_bytes(po := as_po(catalog))
+        path(language, ".mo").write_bytes(as_mo(po))
+        for problem in problems(catalog):
+            print(problem)
+
+
+if __name__ == "__main__":
+    main()
