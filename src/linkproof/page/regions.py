@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 from functools import lru_cache
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from linkproof.page.document import Document
 
@@ -61,10 +61,14 @@ def position_of(link: Element) -> Position:
 
 
 def regions(document: Document) -> list[tuple[Element, Position]]:
+    return regions_in(document.tree)
+
+
+def regions_in(tree: Node) -> list[tuple[Element, Position]]:
     """The outermost parts of the page that are not its content. A menu in the footer is in the footer."""
     found: list[tuple[Element, Position]] = []
     inside: set[Element] = set()
-    for element in document.tree.iter_elements(_CONTAINERS):
+    for element in tree.iter_elements(_CONTAINERS):
         if element not in inside and (position := _region(element)):
             found.append((element, position))
             inside.update(element.iter_elements(_CONTAINERS))

@@ -1,0 +1,83 @@
+"""The terms that may become links: the whitelist."""
+
+from collections.abc import Callable, Iterable
+from os import PathLike
+
+from msgspec import Struct
+
+from linkproof.autolink import targets
+from linkproof.autolink.matcher import Matcher, spelling
+from linkproof.autolink.rows import naming_line, read_rows
+from linkproof.errors import InputError
+from linkproof.i18n import _
+from linkproof.tables import Column
+
+LONGEST_TERM = 200
+
+#: The value of a form that terms with different targets share. It links nowhere.
+AMBIGUOUS = -1
+
+_COLUMNS = (
+    Column("term", ["term", "keyword", "terme", "mot-clé", "термин"]),
+    Column("target_url", ["target_url", "target", "url", "cible", "ссылка"]),
+    Column("is_active", ["is_active", "active", "actif", "активен"]),
+    Column("forms", ["forms", "formes", "формы"]),
+)
+_ANSWERS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "on", "vrai", "oui", "истина", "да"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "0", "0.0", "off", "faux", "non", "ложь", "нет"), False),
+}
+
+
+class Term(Struct, frozen=True):
+    text: str
+    #: As `targets.internal` gives it.
+    target: str
+    forms: tuple[str, ...] = ()
+
+
+class Dictionary:
+    def __init__(self, terms: Iterable[Term], site: str | None) -> None:
+        self.terms = list(terms)
+        #: Each term's target, as a `page_key`.
+        self.keys = [targets.page_key(term.target, site) or "" for term in self.terms]
+        self._numbers: dict[str, int] = {}
+        for number, term in enumerate(self.terms):
+            for form in map(spelling, term.forms):
+                rival = self._numbers.setdefault(form, number)
+                if rival != AMBIGUOUS and self.keys[rival] != self.keys[number]:
+                    self._numbers[form] = AMBIGUOUS
+        self._numbers.update((spelling(term.text), number) for number, term in enumerate(self.terms))
+        self.matcher = Matcher(self._numbers.items())
+
+    def key_of(self, text: str) -> str | None:
+        """The page to which we would link exactly this text."""
+        number = self._numbers.get(spelling(text), AMBIGUOUS)
+        return None if number == AMBIGUOUS else self.keys[number]
+
+
+def read(path: str | PathLike[str], site: str | None, live: Callable[[str], str] = str) -> list[Term]:
+    """A file's active terms. Any bad row raises an `InputError` that names it. `live` checks a target."""
+    name, rows = read_rows(path, _COLUMNS, needed=2)
+    terms: list[Term] = []
+    seen: dict[str, tuple[int, str]] = {}
+    for row in rows:
+        with naming_line(name, row.line):
+            forms = tuple(filter(None, map(str.strip, row.cells.get("forms", "").split("|"))))
+            term = Term(row.cells["term"], targets.internal(row.cells["target_url"], site), forms)
+            if not all(len(text) <= LONGEST_TERM and any(map(str.isalnum, text)) for text in (term.text, *forms)):
+                message = _("A term or a form needs a letter or a digit, and at most {limit} characters.")
+                raise InputError(message.format(limit=LONGEST_TERM))
+            if not _is_active(row.cells.get("is_active", "true")):
+                continue
+            line, target = seen.setdefault(spelling(term.text), (row.line, term.target))
+            if target != term.target:
+                raise InputError(_("“{term}” has another target on line {line}.").format(term=term.text, line=line))
+            terms.append(Term(term.text, live(term.target), forms))
+    return terms
+
+
+def _is_active(answer: str) -> bool:
+    if (active := _ANSWERS.get(answer.lower())) is None:
+        raise InputError(_("is_active must be true or false, not “{value}”.").format(value=answer))
+    return active

@@ -1,0 +1,147 @@
+"""The HTML editor. The standard tokenizer gives the offsets, and a browser's tree decides what is running text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from html import unescape
+from html.parser import HTMLParser
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+from linkproof.autolink import dialects, front_matter
+from linkproof.autolink.content import PageError
+from linkproof.autolink.prose import Insertion, Prose, Span
+from linkproof.i18n import _
+from linkproof.page import prose
+from linkproof.page.document import INLINE
+
+_REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[a-zA-Z][a-zA-Z0-9]{0,31});?")
+_LONG_NUMBER = re.compile(r"&#[0-9]{100}")
+_DOLLAR_MATHS = re.compile(r"\$[^\s$<](?:[^$<\n]*[^\s$<])?\$(?![0-9])")
+_BLOCK = re.compile(r"\s*(/?)wp:(?:core/)?(\S+)")
+# Other blocks build their HTML from attributes, and the editor would call them broken.
+_TEXT_BLOCKS = frozenset({"paragraph", "list", "list-item", "quote", "pullquote", "table", "freeform"})
+
+
+class _Token(NamedTuple):
+    start: int
+    #: "text", "tag" or "comment".
+    kind: str
+    value: str
+
+
+class _Tokenizer(HTMLParser):
+    def __init__(self, source: str) -> None:
+        super().__init__()
+        self.tokens: list[_Token] = []
+        self._lines = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
+        # Never closed: what is left is an unfinished tag, over which `close` takes quadratic time.
+        self.feed(source + "<!---->")
+
+    def _note(self, kind: str, value: str = "") -> None:
+        line, column = self.getpos()
+        if kind != "text" or not self.tokens or self.tokens[-1].kind != "text":
+            self.tokens.append(_Token(self._lines[line - 1] + column, kind, value))
+
+    def handle_data(self, data: str) -> None:
+        self._note("text" if "<" not in data[:1] or len(data) == 1 or self._is_escaped() else "comment")
+
+    def _is_escaped(self) -> bool:
+        """The tokenizer hands a malformed tag over as text."""
+        line, column = self.getpos()
+        return self.rawdata.startswith("&", self._lines[line - 1] + column)
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self._note("tag", tag)
+
+    def handle_endtag(self, tag: str) -> None:
+        self._note("tag", tag)
+
+    def handle_comment(self, data: str) -> None:
+        self._note("comment", data)
+
+    handle_decl = handle_pi = unknown_decl = handle_comment
+
+
+class Html(Prose):
+    _BARE_TEXT = False
+
+    def __init__(self, source: str) -> None:
+        super().__init__(source)
+        self.about, start = self._front_matter(source)
+        body = " " * start + source[start:]
+        try:
+            if "\ufdd0" in source or _LONG_NUMBER.search(source):
+                raise ValueError("would be taken for a mark, or is too long for `int`")
+            tokens = _Tokenizer(body).tokens
+        except (AssertionError, ValueError) as error:
+            raise PageError(_("Its HTML cannot be read.")) from error
+        spans = list(zip(tokens, [token.start for token in tokens[1:]], strict=False))
+        marked = (
+            prose.mark(number) + text if token.kind == "text" and unescape(text).strip() else text
+            for number, (token, end) in enumerate(spans)
+            for text in [body[token.start : end]]
+        )
+        rest = body[tokens[-1].start if tokens else 0 :]
+        outline = prose.outline("".join(marked) + rest, bare_text=self._BARE_TEXT)
+        self.links += outline.links
+        self.about = {"title": outline.title, "lang": outline.language, "canonical": outline.canonical, **self.about}
+        self._read(body, spans, outline.running)
+        inline_maths = (found.span() for found in _DOLLAR_MATHS.finditer(body))
+        self._forbid(chain(dialects.templates(body, self.links), dialects.maths(body), inline_maths, self._code(body)))
+
+    @staticmethod
+    def _front_matter(source: str) -> tuple[dict[str, str], int]:
+        return front_matter.split(source)
+
+    def _code(self, body: str) -> Iterable[Span]:
+        return dialects.server_code(body)
+
+    def _read(self, body: str, spans: list[tuple[_Token, int]], running: set[int]) -> None:
+        blocks: list[str] = []
+        for number, ((start, kind, value), end) in enumerate(spans):
+            if kind == "text":
+                self._add_text(body, start, end, number in running and (not blocks or blocks[-1] in _TEXT_BLOCKS))
+            elif kind == "tag" and value == "br":
+                self._add(" ")
+            elif kind == "tag":
+                self._interrupt(inline=value in INLINE and value != "img")
+            elif block := _BLOCK.match(value):
+                self._interrupt(inline=False)
+                if block[1]:
+                    del blocks[-1:]
+                elif not value.rstrip().endswith("/"):
+                    blocks.append(block[2])
+            else:
+                self._interrupt(inline=True)
+
+    def _add_text(self, body: str, start: int, end: int, running: bool) -> None:
+        for reference in _REFERENCE.finditer(body, start, end):
+            if start < reference.start():
+                self._add(body[start : reference.start()], start, reference.start(), running=running)
+            self._add(unescape(reference[0]) or " ", *reference.span(), running=running)
+            start = reference.end()
+        if start < end:
+            self._add(body[start:end], start, end, running=running)
+
+    @staticmethod
+    def link(text: str, href: str) -> str:
+        return f'<a href="{href.replace("&", "&amp;")}">{text}</a>'
+
+    @classmethod
+    def survives(cls, source: str, insertions: Sequence[Insertion]) -> bool:
+        start = cls._front_matter(source)[1]
+        before, after = source[start:], cls.insert(source, insertions)[start:]
+        return prose.same_but_for(before, after, [insertion.href for insertion in insertions])
+
+
+class Post(Html):
+    """A WordPress post: blocks, or classic text in which an empty line starts a paragraph."""
+
+    _BARE_TEXT = True
+
+    @staticmethod
+    def _front_matter(source: str) -> tuple[dict[str, str], int]:
+        return {}, 0
+
+    def _code(self, body: str) -> Iterable[Span]:
+        return chain(dialects.shortcodes(body), (gap.span(1) for gap in re.finditer(r"\n([ \t\r]*)\n", body)))

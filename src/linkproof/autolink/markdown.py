@@ -1,0 +1,123 @@
+"""The Markdown editor."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import Any
+
+import pyromark
+from pyromark import Options
+
+from linkproof.autolink import dialects, front_matter
+from linkproof.autolink.prose import Insertion, Prose, Span
+
+_PARSER = pyromark.Markdown(
+    options=Options.ENABLE_TABLES
+    | Options.ENABLE_FOOTNOTES
+    | Options.ENABLE_STRIKETHROUGH
+    | Options.ENABLE_TASKLISTS
+    | Options.ENABLE_MATH
+    | Options.ENABLE_GFM
+    | Options.ENABLE_DEFINITION_LIST
+)
+_INLINE = frozenset({"Emphasis", "Strong", "Strikethrough", "Link"})
+_CLOSED = frozenset({"Heading", "Link", "Image", "CodeBlock", "HtmlBlock", "Strikethrough", "DefinitionListTitle"})
+_BARE_URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)]")
+_LINE_BREAK = re.compile(r"<br\b", re.IGNORECASE)
+
+
+class Markdown(Prose):
+    def __init__(self, source: str) -> None:
+        super().__init__(source)
+        self.about, self._body = front_matter.split(source)
+        parts, done = [" " * self._body], self._body
+        for start, end in self._parse():
+            parts += [source[done:start], "x" * (end - start)]
+            done = end
+        text = "".join(parts) + source[done:]
+        self._forbid(
+            chain(
+                dialects.templates(source, self.links),  # builders expand these in code too
+                dialects.server_code(text),
+                dialects.maths(text),
+                dialects.markdown_extensions(text),
+                dialects.raw_elements(text, self.links),
+            )
+        )
+
+    def _parse(self) -> list[Span]:
+        """Read the text and the links, and give the places of the code."""
+        body = self.source[self._body :]
+        data = body.encode()
+        code: list[Span] = []
+        closed = byte = 0
+        character = self._body
+        opened: list[tuple[int, Any]] = []
+
+        def offset(to: int) -> int:
+            nonlocal byte, character
+            character += len(data[byte:to].decode()) if to >= byte else -len(data[to:byte].decode())
+            byte = to
+            return character
+
+        place = self._body.__add__ if len(data) == len(body) else offset
+        event: Any
+        for event, at in _PARSER.events_with_range(body):
+            if event == "SoftBreak":
+                self._add(" ", running=not closed)
+                continue
+            kind, value = (event, None) if isinstance(event, str) else event.popitem()
+            if kind == "Text":
+                self._add(value, place(at["start"]), place(at["end"]), running=not closed)
+                if "://" in value and not closed:
+                    self.links += [(url, "") for url in _BARE_URL.findall(value)]
+            elif kind in ("Start", "End"):
+                name, details = (value, None) if isinstance(value, str) else value.popitem()
+                if name in _CLOSED and kind == "Start":
+                    closed += 1
+                    opened.append((len(self._texts), details))
+                    if name == "CodeBlock":
+                        code.append((place(at["start"]), place(at["end"] - data.endswith(b"\n", 0, at["end"]))))
+                elif name in _CLOSED:
+                    closed -= 1
+                    self._on_closed(name, *opened.pop())
+                self._interrupt(inline=name in _INLINE)
+            elif kind in ("Code", "InlineMath"):
+                self._add(value)
+                if kind == "Code":
+                    code.append((place(at["start"]), place(at["end"])))
+            elif kind == "HardBreak" or (kind == "InlineHtml" and _LINE_BREAK.match(value)):
+                self._add(" ")
+            else:
+                self._interrupt(inline=kind == "InlineHtml")
+        return code
+
+    def _on_closed(self, name: str, first: int, details: Any) -> None:
+        if name == "Link":
+            self.links.append((details["dest_url"], "".join(self._texts[first:])))
+        elif name == "Heading" and details["level"] == "H1":
+            self.about.setdefault("title", "".join(filter(str.isprintable, "".join(self._texts[first:]))))
+
+    @staticmethod
+    def link(text: str, href: str) -> str:
+        return f"[{text}]({href.replace('(', '%28').replace(')', '%29')})"
+
+    @classmethod
+    def survives(cls, source: str, insertions: Sequence[Insertion]) -> bool:
+        if any(source.endswith("^", 0, start) for start, _end, _href in insertions):
+            return False  # a footnote to some builders
+        body = front_matter.split(source)[1]
+        rendered = _PARSER.html(cls.insert(source, insertions)[body:])
+        for insertion in insertions:
+            before, found, rest = rendered.partition(_opening_tag(insertion.href))
+            text, _closing, after = rest.partition("</a>")
+            if not found or "<" in text:
+                return False
+            rendered = before + text + after
+        return rendered == _PARSER.html(source[body:])
+
+
+@lru_cache(maxsize=8192)
+def _opening_tag(href: str) -> str:
+    return _PARSER.html(Markdown.link("x", href)).removeprefix("<p>").removesuffix("x</a></p>\n")

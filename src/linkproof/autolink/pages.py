@@ -1,0 +1,92 @@
+"""A stored document as a page of the site: its text, its own address, its language and its links."""
+
+import posixpath
+import re
+from functools import lru_cache
+
+from linkproof import urls
+from linkproof.autolink.atlas import Atlas
+from linkproof.autolink.content import Document, PageError, Syntax
+from linkproof.autolink.html import Html, Post
+from linkproof.autolink.markdown import Markdown
+from linkproof.autolink.prose import Prose
+from linkproof.autolink.targets import page_key
+from linkproof.i18n import _
+
+EDITORS: dict[Syntax, type[Prose]] = {Syntax.MARKDOWN: Markdown, Syntax.HTML: Html, Syntax.WORDPRESS: Post}
+
+_LANGUAGES = "ar|bg|cs|da|de|el|en|es|fi|fr|he|hu|it|ja|kk|ko|nb|nl|pl|pt|ro|ru|sv|tr|uk|vi|zh"
+_IN_NAME = re.compile(rf"\.({_LANGUAGES})(?:-\w\w)?$", re.IGNORECASE)
+_IN_PATH = re.compile(rf"/({_LANGUAGES})(?:-\w\w)?(?:/|$)", re.IGNORECASE)
+_DATED_POST = re.compile(r"/_posts/(?:.*/)?(\d{4})-(\d\d)-(\d\d)-")
+_INDEX = re.compile(r"/(?:_?index|readme)$", re.IGNORECASE)
+
+_key = lru_cache(maxsize=20_000)(page_key)
+
+
+def decode(document: Document) -> str:
+    """The text, if writing it back gives the same bytes."""
+    try:
+        text = document.data.decode(document.encoding)
+        if "\0" not in text and text.encode(document.encoding) == document.data:
+            return text
+    except (UnicodeError, LookupError):
+        pass
+    raise PageError(_("It is not text in one encoding."))
+
+
+def language_of(code: str, key: str = "") -> str:
+    """The language without its region: the declared one, else that of a path such as `/fr/`. Empty if unknown."""
+    if not code and (folder := _IN_PATH.match(key)):
+        code = folder[1]
+    return re.split("[-_]", code)[0].lower()
+
+
+class Page:
+    def __init__(self, document: Document, atlas: Atlas) -> None:
+        self.prose = EDITORS[document.syntax](decode(document))
+        self._site, about = atlas.site, self.prose.about
+        self.title = document.title or about.get("title", "")
+        self.file = "/" + urls.escaped(document.path)
+        stem = posixpath.splitext(self.file)[0]
+        in_name = _IN_NAME.search(stem)
+        addresses = list(document.urls) or _addresses(stem, in_name, about, document.root, atlas.site)
+        keys = [key for address in addresses if (key := _key(address, atlas.site)) is not None]
+        # A store that knows the address needs no title to find it.
+        settled = atlas.settle(keys, "" if document.urls else self.title)
+        audited = atlas.pages[settled] if settled else None
+        self.url = audited.url if audited else addresses[0]
+        self.key = settled or next(iter(keys), self.url)
+        #: Every page that it may be. It links to none of them.
+        self.selves = {self.key, *keys}
+        declared = about.get("lang") or about.get("language") or about.get("locale") or (in_name and in_name[1])
+        self.language = language_of(declared or (audited.lang if audited else ""), self.key)
+
+    def linked(self) -> list[tuple[str, str]]:
+        """The key and text of each internal link. A relative one is read from the page's address and from its file."""
+        found = []
+        for href, text in self.prose.links:
+            absolute = href.startswith(("/", "http://", "https://"))
+            bases = ["/"] if absolute else {self.url, self.url.rstrip("/") + "/", self.file, *(() if text else ["/"])}
+            found += [(key, text) for base in bases if (key := _key(href, self._site, base)) is not None]
+        return found
+
+
+def _addresses(
+    stem: str, in_name: re.Match[str] | None, about: dict[str, str], root: str, site: str | None
+) -> list[str]:
+    """Where a builder may publish a file, the likeliest first."""
+    canonical = [about["canonical"]] if about.get("canonical") else []
+    given = about.get("url") or about.get("permalink") or ""
+    if given and (":" not in given or (urls.is_http(given) and _key(given, site))):  # not a pattern, or a source
+        paths = [given if urls.is_http(given) else "/" + given.lstrip("/")]
+    else:
+        path = _INDEX.sub("", stem[: in_name.start()] if in_name else stem)
+        path = _DATED_POST.sub(r"/\1/\2/\3/", path)
+        if slug := about.get("slug"):
+            path = slug if slug.startswith("/") else f"{path.rpartition('/')[0]}/{slug}"
+        paths = [f"/{in_name[1]}{path}", path or "/"] if in_name else [path or "/"]
+        # Hugo writes its addresses in lower case, and Docusaurus puts them under the folder's name.
+        paths += [paths[0].lower().replace("%20", "-"), f"/{urls.escaped(root)}{path}"]
+    prefix = urls.path(site).rstrip("/") if site and urls.is_http(site) else ""
+    return [prefix + path for path in paths if prefix and path[0] == "/"] + paths + canonical

@@ -1,0 +1,115 @@
+"""What would be inserted, and where. Making a plan writes nothing."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import zstandard
+from msgspec import Struct
+from msgspec.structs import replace
+
+from linkproof import urls
+from linkproof.autolink.content import ContentStore, Document, PageError, Skipped
+from linkproof.autolink.pages import EDITORS, Page
+from linkproof.autolink.prose import Insertion
+from linkproof.errors import CancelledError
+from linkproof.i18n import _
+
+Stop = Callable[[], bool]
+#: Pages done, and how many there are.
+Progress = Callable[[int, int], None]
+
+_CONTEXT = 60
+
+
+class Link(Struct, frozen=True, gc=False):
+    #: In characters of the source.
+    offset: int
+    #: The source that goes inside the link.
+    text: str
+    target: str
+    term: str = ""
+    line: int = 0
+    #: The source on either side, on that line.
+    before: str = ""
+    after: str = ""
+
+    def placed(self, source: str) -> "Link":
+        """With its line and its surroundings."""
+        start, end = self.offset, self.offset + len(self.text)
+        before = source[max(start - _CONTEXT, 0) : start].rpartition("\n")[2].lstrip("\ufeff")
+        after = source[end : end + _CONTEXT].partition("\n")[0].rstrip("\r")
+        return replace(self, line=source.count("\n", 0, start) + 1, before=before, after=after)
+
+
+class Choice(Struct, frozen=True):
+    """One link of an earlier plan that a person kept."""
+
+    page: str
+    version: str
+    link: Link
+
+
+class Change(Struct, kw_only=True):
+    """The links for one page. Its content is held compressed, so that a large site fits in memory."""
+
+    #: Without its data.
+    page: Document
+    packed: bytes
+    url: str
+    title: str
+    links: list[Link] = []
+
+    @classmethod
+    def of(cls, document: Document, page: Page) -> "Change":
+        packed = memoryview(zstandard.compress(document.data, 1)).tobytes()  # a copy, without the spare room
+        return cls(page=replace(document, data=b""), packed=packed, url=page.url, title=page.title)
+
+    def document(self) -> Document:
+        return replace(self.page, data=zstandard.decompress(self.packed))
+
+    def texts(self) -> tuple[str, str]:
+        """Before and after."""
+        before = self.document().data.decode(self.page.encoding)
+        return before, EDITORS[self.page.syntax].insert(before, self.insertions(self.links))
+
+    def insertions(self, links: Iterable[Link]) -> list[Insertion]:
+        # A file in another encoding may have no way to spell the target.
+        plain = self.page.encoding.startswith("utf")
+        return [
+            Insertion(link.offset, link.offset + len(link.text), link.target if plain else _in_ascii(link.target))
+            for link in links
+        ]
+
+
+def _in_ascii(target: str) -> str:
+    return "".join(character if character.isascii() else urls.escaped(character) for character in target)
+
+
+class Plan(Struct, kw_only=True):
+    #: The store's address.
+    store: str
+    pages_read: int = 0
+    changes: list[Change] = []
+    skipped: list[Skipped] = []
+
+    @property
+    def links(self) -> int:
+        return sum(len(change.links) for change in self.changes)
+
+    def choices(self) -> Iterator[Choice]:
+        return (Choice(change.page.id, change.page.version, link) for change in self.changes for link in change.links)
+
+    def add(self, change: Change, store: ContentStore) -> bool:
+        """Take a change that has links, unless the store objects."""
+        try:
+            if change.links:
+                store.check(change.document())
+                self.changes.append(change)
+        except PageError as error:
+            self.skipped.append(Skipped(change.page.name, str(error)))
+            return False
+        return bool(change.links)
+
+
+def heed(stop: Stop) -> None:
+    if stop():
+        raise CancelledError(_("Cancelled. Nothing was changed."))

@@ -1,0 +1,109 @@
+"""A document as a reader sees it, with the way back to its source."""
+
+import re
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from html import unescape
+from typing import NamedTuple
+
+from linkproof.autolink.matcher import BREAK, Matcher
+
+Span = tuple[int, int]
+
+
+class Insertion(NamedTuple):
+    """A link around `source[start:end]`."""
+
+    start: int
+    end: int
+    href: str
+
+
+class Prose(ABC):
+    """A subclass parses `source` and calls `_add` for its text, `_interrupt` for markup, and `_forbid`."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        #: The href and the text of each link that the document has.
+        self.links: list[tuple[str, str]] = []
+        #: Single values of its front matter; `title` and `lang` may come from the document itself.
+        self.about: dict[str, str] = {}
+        self._texts: list[str] = []
+        self._offsets: list[int] = []
+        # Each piece's start and end in the source, and its run: a link cannot leave one. Run 0 takes no link.
+        self._pieces: list[tuple[int, int, int]] = []
+        self._length, self._run = 0, 1
+        self._forbidden: list[Span] = []
+
+    @staticmethod
+    @abstractmethod
+    def link(text: str, href: str) -> str:
+        """The source of a link."""
+
+    @classmethod
+    @abstractmethod
+    def survives(cls, source: str, insertions: Sequence[Insertion]) -> bool:
+        """Whether the edited source parses to the same text and structure, but for these links."""
+
+    @staticmethod
+    def reading(text: str) -> str:
+        """The words in a link's source, which holds no markup but references and a quote's line starts."""
+        return unescape(re.sub(r"\n[ \t>]*", " ", text))
+
+    def _add(self, text: str, start: int = 0, end: int = 0, *, running: bool = False) -> None:
+        self._texts.append(text)
+        self._offsets.append(self._length)
+        self._pieces.append((start, end, self._run if running else 0))
+        self._length += len(text)
+        self._run += not running
+
+    def _interrupt(self, *, inline: bool) -> None:
+        """Words go on across inline markup, and end at any other."""
+        if inline:
+            self._run += 1
+        elif self._texts and self._texts[-1] != BREAK:
+            self._add(BREAK)
+
+    def _forbid(self, spans: Iterable[Span]) -> None:
+        """No link may be in these parts of the source, or touch them."""
+        for start, end in sorted(spans):
+            if self._forbidden and start <= self._forbidden[-1][1]:
+                start, earlier = self._forbidden.pop()
+                end = max(end, earlier)
+            self._forbidden.append((start, end))
+
+    def _is_forbidden(self, start: int, end: int) -> bool:
+        index = bisect_right(self._forbidden, (end, len(self.source) + 1))
+        return index > 0 and self._forbidden[index - 1][1] >= start
+
+    def occurrences(self, matcher: Matcher) -> Iterator[tuple[int, int, int]]:
+        """The matches that could take a link, as offsets in the source."""
+        offsets, pieces = self._offsets, self._pieces
+        for start, end, value in matcher.find("".join(self._texts)):
+            first, last = bisect_right(offsets, start) - 1, bisect_right(offsets, end - 1) - 1
+            if pieces[first][2] and pieces[first][2] == pieces[last][2]:
+                left, right = self._in_source(first, start), self._in_source(last, end)
+                if left is not None and right is not None and not self._is_forbidden(left, right):
+                    yield left, right, value
+
+    def _in_source(self, index: int, offset: int) -> int | None:
+        """None inside a character reference."""
+        (start, end, _run), into, length = self._pieces[index], offset - self._offsets[index], len(self._texts[index])
+        if into == length:
+            return end
+        return start + into if into == 0 or end - start == length else None
+
+    def running_texts(self) -> Iterator[str]:
+        """The running text that has nothing forbidden in it, piece by piece."""
+        for text, (start, end, run) in zip(self._texts, self._pieces, strict=True):
+            if run and not self._is_forbidden(start, end):
+                yield text
+
+    @classmethod
+    def insert(cls, source: str, insertions: Iterable[Insertion]) -> str:
+        parts, done = [], 0
+        for start, end, href in sorted(insertions):
+            parts += [source[done:start], cls.link(source[start:end], href)]
+            done = end
+        return "".join(parts) + source[done:]

@@ -1,0 +1,141 @@
+"""For a page that lacks links: a term from its own names, and the pages that already use that term."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from enum import StrEnum
+
+from msgspec import Struct
+
+from linkproof import urls
+from linkproof.autolink import forms
+from linkproof.autolink.atlas import Atlas, Audited, title_parts
+from linkproof.autolink.content import Document, PageError, Skipped
+from linkproof.autolink.matcher import Matcher, spelling
+from linkproof.autolink.pages import Page, language_of
+from linkproof.autolink.plan import Link
+
+MENTIONS_SHOWN = 20
+
+_MOST_WORDS = 5
+_CLAUSES = re.compile(r"[:;,?!()«»“”\"]|\.(?:\s|$)")
+_ELISION = re.compile(r"^(?:[ldj]|qu)['’]", re.IGNORECASE)
+# A term neither starts nor ends with one of these.
+_FILLER = re.compile(
+    r"a|an|the|of|for|to|in|on|at|by|and|or|with|from|is|are|do|does|how|what|why|when|which|your|our|my|us|we|you|it"
+    r"|about|all|best|guide|tips|home|page|complete|introduction"
+    r"|le|la|les|un|une|de|du|des|à|au|aux|en|et|ou|pour|par|sur|dans|avec|sans|comment|pourquoi|quel|quelle|votre|vos"
+    r"|notre|nos|son|sa|ses|tout|accueil"
+    r"|и|или|в|во|на|с|со|к|по|о|об|от|до|из|за|для|без|как|что|это|все|ваш|наш|главная|купить|\W+"
+)
+
+
+class Need(StrEnum):
+    ORPHAN = "orphan"
+    WEAK = "weak"
+
+
+class Mention(Struct, frozen=True):
+    url: str
+    #: The page's name in the content store, or its URL.
+    name: str
+    text: str
+    before: str
+    after: str
+
+
+class Suggestion(Struct, kw_only=True):
+    url: str
+    target_url: str
+    need: Need
+    inlinks: int
+    term: str
+    forms: list[str]
+    #: The first pages that could link to it with this term, and how many there are.
+    mentions: list[Mention] = []
+    mentions_total: int = 0
+
+
+class Suggestions(Struct, kw_only=True):
+    suggestions: list[Suggestion] = []
+    #: Pages in need whose title and H1 give no term of their own.
+    nameless: list[str] = []
+    pages_read: int = 0
+    #: Pages that were beyond the limit.
+    pages_unread: int = 0
+    skipped: list[Skipped] = []
+
+
+def _phrases(page: Audited) -> Iterator[str]:
+    """The page's names, each followed by its shorter parts. A lone word counts only if it is a whole name."""
+    for name in (page.h1, *title_parts(page.title)):
+        for clause in _CLAUSES.split(name[:300]):
+            words = clause.split()
+            places = [at for at, word in enumerate(words) if not _FILLER.fullmatch(word.lower())]
+            spans = [(first, last) for first in places for last in places if 0 < last - first < _MOST_WORDS]
+            for first, last in sorted(spans, key=lambda span: span[0] - span[1]) or [(at, at) for at in places[:1]]:
+                phrase = _ELISION.sub("", " ".join(words[first : last + 1]))
+                if len(phrase) > 2 and any(map(str.isalpha, phrase)):
+                    yield phrase
+
+
+def find(atlas: Atlas, needs: Mapping[str, Need], documents: Iterable[Document | Skipped]) -> Suggestions:
+    """`needs` is by page key. `documents` is read only if some page has a term."""
+    result = Suggestions()
+    names = {key: {spelling(text): text for text in _phrases(page)} for key, page in atlas.pages.items() if page.live}
+    # A phrase that also names another page, such as the site's own name, says nothing of this one.
+    owners = Counter(phrase for phrases in names.values() for phrase in phrases)
+    options: list[tuple[str, Suggestion]] = []
+    for key, need in needs.items():
+        page = atlas.pages[key]
+        whole = spelling(page.h1 or page.title)
+        own = [text for phrase, text in names[key].items() if owners[phrase] == 1 or phrase == whole]
+        if not own:
+            result.nameless.append(page.url)
+        for term in own:
+            target = urls.readable(urls.path_and_query(page.url))
+            inflected = forms.propose(term, language_of(page.lang, key))
+            option = Suggestion(
+                url=page.url, target_url=target, need=need, inlinks=page.inlinks, term=term, forms=inflected
+            )
+            options.append((key, option))
+    if options:
+        _count_mentions(result, atlas, options, documents)
+    best: dict[str, Suggestion] = {}
+    for key, option in options:
+        if key not in best or (option.mentions and not best[key].mentions):
+            best[key] = option
+    order = sorted(best.values(), key=lambda each: (not each.mentions, each.need is Need.WEAK, -each.mentions_total))
+    result.suggestions = order
+    return result
+
+
+def _count_mentions(
+    result: Suggestions, atlas: Atlas, options: list[tuple[str, Suggestion]], documents: Iterable[Document | Skipped]
+) -> None:
+    users = defaultdict(list)
+    for number, (_key, option) in enumerate(options):
+        for text in (option.term, *option.forms):
+            users[spelling(text)].append(number)
+    # Two pages with one name: a person must choose between them.
+    matcher = Matcher((text, numbers[0]) for text, numbers in users.items() if len(numbers) == 1)
+    for document in documents:
+        if isinstance(document, Skipped):
+            result.skipped.append(document)
+            continue
+        try:
+            page = Page(document, atlas)
+        except PageError as error:
+            result.skipped.append(Skipped(document.name, str(error)))
+            continue
+        result.pages_read += 1
+        barred, seen, source = page.selves.union(key for key, _text in page.linked()), set(), page.prose.source
+        for start, end, number in page.prose.occurrences(matcher):
+            key, option = options[number]
+            foreign = page.language and language_of(atlas.pages[key].lang, key) not in ("", page.language)
+            if number not in seen and key not in barred and not foreign:
+                seen.add(number)
+                option.mentions_total += 1
+                if len(option.mentions) < MENTIONS_SHOWN:
+                    link = Link(start, source[start:end], option.target_url).placed(source)
+                    option.mentions.append(Mention(page.url, document.name, link.text, link.before, link.after))
