@@ -1,17 +1,23 @@
 """What a response says before its page is parsed."""
 
+import re
+
 from linkproof.audit.records import Answer
-from linkproof.net import Response, walls
+from linkproof.net import Failure, Response, walls
 from linkproof.page import directives
+
+# A redirect to mailto: or an app's scheme works, although we cannot follow it.
+_TO_AN_APP = re.compile(r"(?!http|ftp|file|data|javascript)[a-z][a-z0-9+-]*:(?!\d+(?:/|$))|tel:", re.IGNORECASE)
 
 
 def answer_of(response: Response, *, read: bool) -> Answer:
     """What the status and the headers say."""
     headers = response.headers
     length = headers.get("content-length", "")
+    opens_app = response.failure is Failure.BAD_REDIRECT and _TO_AN_APP.match(headers.get("location", ""))
     return Answer(
         response.status,
-        response.failure,
+        None if opens_app else response.failure,
         response.location,
         response.media_type,
         len(response.body) or (int(length) if length.isdecimal() and len(length) < 16 else None),

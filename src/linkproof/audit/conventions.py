@@ -120,7 +120,7 @@ def redirects_on_purpose(url: str, target: str) -> bool:
     start, end = urls.path_and_query(url), urls.path_and_query(target)
     locale = _LOCALE.match(end)
     rest = end[locale.end() :].rstrip("/") if locale else None
-    localised = rest == start.rstrip("/") or (rest == "" and "lang" in start.lower())
+    localised = rest == start.rstrip("/") or (rest == "" and (end.endswith("/") or "lang" in start.lower()))
     gate = is_account_page(target) and start.rstrip("/") != end.rstrip("/")
     return bool(_OUTBOUND.match(start) or _CHOOSER.search(start)) or localised or gate or end.startswith(f"{start}?")
 

@@ -90,6 +90,8 @@ class Seeds:
     def __init__(self, site: Site, source: Source, *, private: bool) -> None:
         self._site, self._source, self._private = site, source, private
         self._seen: set[str] = set()
+        #: Where each sitemap's index is. What the index may list, so may its parts.
+        self._indexed_at: dict[str, str] = {}
 
     async def load(self, first: Response) -> None:
         site, root = self._site, self._site.scope.root
@@ -147,7 +149,9 @@ class Seeds:
                 self._list(file, found_at, entry)
         elif depth < 3:
             children = (_absolute(found_at, entry.location) for entry in content.entries)
-            await self._read_all([child for child in children if child], depth + 1)
+            named = [child for child in children if child]
+            self._indexed_at.update(dict.fromkeys(named, self._indexed_at.get(url, found_at)))
+            await self._read_all(named, depth + 1)
 
     def _may_follow(self, url: str) -> bool:
         return not self._site.scope.skip(url, self._site.scope.zone(url), page=False)
@@ -160,7 +164,7 @@ class Seeds:
             file.invalid.setdefault("not_absolute", []).append(entry.location[:300])
         elif node.zone is not Zone.INTERNAL and urls.authority(node.url) != urls.authority(found_at):
             file.invalid.setdefault("other_host", []).append(node.url)
-        elif _outside_folder(node.url, found_at):
+        elif all(_outside_folder(node.url, at) for at in {found_at, self._indexed_at.get(file.url, found_at)}):
             file.invalid.setdefault("other_folder", []).append(node.url)
         if node is None or not node.own:
             return

@@ -65,21 +65,23 @@ class Judge:
 
     def examined(self, issue: Issue) -> bool:
         """Whether this run looked well enough to say that an earlier issue, which it did not find, is gone."""
+        survey = self._survey
         if (check := self._checks.get(issue.type)) is None:
             return False
-        if check.pages is not Pages.ALL and self._survey.shut_out:  # the pages were not judged at all
+        if check.pages is not Pages.ALL and survey.shut_out:  # the pages were not judged at all
             return False
         if issue.details.get("sitewide"):  # it may only have broken up into issues of single pages
             example = replace(issue, url=issue.details.get("example", issue.url), sources=[], sources_total=0)
-            looked = self._survey.reached_all or check.settled(self._survey, example)
-            return self._survey.complete and looked and _cause(check, issue.details) not in self._found
-        return issue.url not in self._sharing.get(issue.type, ()) and check.settled(self._survey, issue)
+            looked = check.settled(survey, example) or (survey.reached_all and survey.sitemaps_answered)
+            return survey.reached_most and looked and _cause(check, issue.details) not in self._found
+        return issue.url not in self._sharing.get(issue.type, ()) and check.settled(survey, issue)
 
     def _page_findings(self) -> dict[str, list[Finding]]:
         survey = self._survey
         counted: dict[Pages, Container[Node]] = {
             Pages.INDEXABLE: survey.indexable,
             Pages.READABLE: survey.readable,
+            Pages.UNLESS_ALL_HIDDEN: () if survey.mostly_noindex else set(survey.site.pages),
             Pages.UNFRAMED: survey.indexable.keys() - survey.graph.targets_of(Kind.EMBED),
         }
         by_type: dict[str, list[Finding]] = {}
@@ -98,7 +100,7 @@ class Judge:
             by_cause.setdefault(_cause(check, finding.details), []).append(finding)
         self._found.update(by_cause)
         for group in by_cause.values():
-            if len(group) < _TRAIT_PAGES or len(group) <= len(site.pages) / 2:
+            if len(group) < _TRAIT_PAGES or len(group) <= check.among(self._survey) / 2:
                 yield from group
                 continue
             first = min(group, key=lambda finding: finding.url)

@@ -7,12 +7,13 @@ from collections.abc import Callable
 from itertools import islice
 from statistics import median
 
+import numpy as np
 from msgspec import Struct
 
 from linkproof import urls
 from linkproof.audit import conventions
 from linkproof.audit.answers import answer_of
-from linkproof.audit.records import Answer, Summary
+from linkproof.audit.records import KIND_BITS, Kind, Summary
 from linkproof.audit.site import AS_ASSET, Node, Site
 from linkproof.audit.source import Source
 from linkproof.net import Read, Request, Response, start
@@ -75,14 +76,8 @@ class Prober:
 
     async def _replaced_assets(self) -> set[int]:
         """A deploy in mid-crawl deletes the files that the pages read before it named."""
-        site = self._site
-        assets = (node for node in site.nodes if node.roles & AS_ASSET and node.own and not node.redirects)
-        by_page: dict[Node, list[Node]] = {}
-        for asset in islice((node for node in assets if node.answer and _is_no_file(node.answer)), _MOST_REREAD):
-            at = bisect_right(site.pages, site.targets.index(asset.id), key=lambda page: page.first_edge)
-            by_page.setdefault(site.pages[at - 1], []).append(asset)
         replaced: set[int] = set()
-        for page, missing in by_page.items():
+        for page, missing in _missing_assets(self._site).items():
             response = await self._source.get(Request(page.url, Read.HTML, self._private, follow=lambda url: False))
             if _has_html(response) and not answer_of(response, read=True).wall:
                 # Without the query, which may be a time that is new on every request.
@@ -119,8 +114,17 @@ def first_byte(node: Node) -> float:
     return node.answer.first_byte if node.answer else 0.0
 
 
-def _is_no_file(answer: Answer) -> bool:
-    return answer.gone or (answer.ok and answer.is_html)
+def _missing_assets(site: Site) -> dict[Node, list[Node]]:
+    """Some of the site's stylesheets and scripts that give no file, by the first page that named them."""
+    assets = (node for node in site.nodes if node.roles & AS_ASSET and node.own)
+    missing = (node for node in assets if (got := node.answer) and (got.gone or (got.ok and got.is_html)))
+    by_page: dict[Node, list[Node]] = {}
+    for asset in islice(missing, _MOST_REREAD):
+        edges = np.flatnonzero(np.asarray(site.targets) == asset.id)
+        for edge in edges[np.asarray(site.flags)[edges] & KIND_BITS == Kind.ASSET][:1].tolist():
+            after = bisect_right(site.pages, edge, key=lambda page: page.first_edge)
+            by_page.setdefault(site.pages[after - 1], []).append(asset)
+    return by_page
 
 
 def _has_html(response: Response) -> bool:

@@ -14,7 +14,7 @@ from linkproof.page.links import ScriptedLink
 from linkproof.page.regions import Position
 
 #: Raise it with any change to these records or to what fills them. An older journal is then crawled again.
-VERSION = 2
+VERSION = 3
 
 
 class Kind(IntEnum):

@@ -11,7 +11,7 @@ _ENDING = re.compile(r"(?:/index)?(?:\.(?:html?|php|aspx?))?/*$")
 _WORDS = re.compile(r"[^\W_]+")
 _DIGITS = re.compile(r"\d+")
 _MOST_CANDIDATES = 300
-_ALIKE = 85
+_FILLERS = {"a", "an", "the", "and", "of", "le", "la", "les", "de", "et"}
 
 
 def _path(url: str) -> str:
@@ -24,7 +24,7 @@ def _slug(path: str) -> str:
 
 def _keys(slug: str) -> set[str]:
     """A slug with one mistake in it still shares one of these with the right one."""
-    return {*slug.split("-"), f"{slug[:3]}<", f">{slug[-3:]}"}
+    return {*slug.split("-"), f"{slug[:3]}<", f">{slug[-3:]}", "".join(sorted(slug))}
 
 
 class Suggester:
@@ -42,19 +42,30 @@ class Suggester:
         return index
 
     def closest(self, dead: str) -> str | None:
-        from rapidfuzz.fuzz import ratio  # only a site with dead links pays for the import
-
-        if not (slug := _slug(path := _path(dead))):
+        if "?" in dead or not (slug := _slug(path := _path(dead))):  # a query may be what picks the page
             return None
-        lists = sorted((self._index.get(key, []) for key in sorted(_keys(slug))), key=len)
+        lists = (self._index.get(key, []) for key in _keys(slug))
         candidates = {entry for entries in lists if len(entries) <= _MOST_CANDIDATES for entry in entries}
-        numbers = _DIGITS.findall(slug)
-        # Another number is another product or another year, however alike the rest is.
+        folders = set(path.split("/")[:-1])
         scored = sorted(
-            (round(score), round(ratio(path, other_path)), url)
+            (other == slug, -len(folders ^ set(other_path.split("/")[:-1])), url)
             for url, other_path, other in candidates
-            if (score := ratio(slug, other)) >= _ALIKE and _DIGITS.findall(other) == numbers
-            if other_path == path or (len(slug) > 3 and not slug.isdigit())
+            if other_path == path or _is_slip(slug, other)
         )
         tied = len(scored) > 1 and scored[-1][:2] == scored[-2][:2]
         return scored[-1][2] if scored and not tied else None
+
+
+def _is_slip(slug: str, other: str) -> bool:
+    """The same slug, or one with a letter wrong or an article more. More than that can mean the opposite."""
+    from rapidfuzz.distance import OSA  # only a site with dead links pays for the import
+
+    # Another number is another product or another year, however alike the rest is.
+    if len(slug) < 4 or slug.isdigit() or _DIGITS.findall(slug) != _DIGITS.findall(other):
+        return False
+    if OSA.distance(slug, other, score_cutoff=1) <= 1:
+        return max(len(slug), len(other)) > 6 or sorted(slug) == sorted(
+            other
+        )  # in a short word, another letter makes another word
+    ours, theirs = ([word for word in text.split("-") if word not in _FILLERS] for text in (slug, other))
+    return ours == theirs

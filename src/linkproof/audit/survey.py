@@ -59,10 +59,18 @@ class Survey:
         )
 
     @cached_property
+    def _failed_pages(self) -> int:
+        return sum(answer.silent or (answer.status or 0) >= 500 for node, answer in self.answered() if node.wants_body)
+
+    @property
     def reached_all(self) -> bool:
         """The crawl is complete, and no page failed that may have held the only link to another."""
-        pages = (answer for node, answer in self.answered() if node.wants_body)
-        return self.complete and not self.shut_out and not any(a.silent or (a.status or 0) >= 500 for a in pages)
+        return self.complete and not self.shut_out and not self._failed_pages
+
+    @property
+    def reached_most(self) -> bool:
+        """The crawl is complete, and met a few failing pages at most: it was no outage."""
+        return self.complete and self._failed_pages <= 0.1 * len(self.site.pages)
 
     def answered(self) -> Iterator[tuple[Node, Answer]]:
         return ((node, node.answer) for node in self.site.nodes if node.answer)

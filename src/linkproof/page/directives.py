@@ -18,7 +18,7 @@ _VALUED_RULE = re.compile(r"max-[a-z-]{1,20}\s*:\s*[\w-]*")
 _WORD = re.compile(r"[a-z][a-z_-]*")
 _LINK = re.compile(r'<([^<>]*)>((?:"[^"]*"|[^,"<])*)')
 _PARAMETER = re.compile(r';\s*([\w-]+)\s*=\s*(?:"([^"]*)"|([^\s;]*))')
-_REFRESH = re.compile(r"\s*(\d{1,9}|(?=\.))[\d.]*(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
+_REFRESH = re.compile(r"\s*(\d{1,9}|(?=\.))[\d.]*(?>\s*[;,]\s*|\s+)(?:url\s*=\s*)?+(.+)", re.IGNORECASE | re.DOTALL)
 
 
 class RobotsRule(Struct, frozen=True):
@@ -105,7 +105,7 @@ def relations(document: Document) -> list[Relation]:
     """The page's canonicals and alternates: the Link header's first, then the elements'."""
     found = []
     for href, rest in _LINK.findall(",".join(document.response.header_values("link"))):
-        given = {name.lower(): quoted or plain for name, quoted, plain in _PARAMETER.findall(rest)}
+        given = {name.lower(): quoted or plain for name, quoted, plain in reversed(_PARAMETER.findall(rest))}
         rel = tokens(given.get("rel"))
         if "canonical" in rel or "alternate" in rel:
             found.append(Relation(rel, href, _page(urls.resolve(document.url, href)), _qualifiers(given), None))

@@ -114,8 +114,10 @@ def rendered_text(element: Element) -> str:
 
 def text_or_alt(element: Element) -> str:
     """An element's rendered text or, where it has none, that of its images. For a link, this is its anchor."""
-    if text := rendered_text(element):
-        return text
+    return rendered_text(element) or alt_text(element)
+
+
+def alt_text(element: Element) -> str:
     images = element.iter_elements(("img", "area"), include_self=True)
     return collapse(" ".join(image.attr("alt") or "" for image in images))
 

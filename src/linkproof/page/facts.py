@@ -19,6 +19,7 @@ from linkproof.page.shell import has_empty_app_root
 from linkproof.page.things import Thing, read_things
 
 _QUOTED_NAME = re.compile(r"""["']#?([A-Za-z][\w-]{0,60})(?=\\?["'])""")
+_MOST_H1_READ = 5  # closely, that is: unclosed ones nest, and each then holds all the rest of the page
 _SETS_TITLE = re.compile(r"document\.title\s*\+?=(?!=)")  # counters only read it
 _TEMPLATING = "[v-cloak], [v-if], [v-for], [v-model], [ng-app], [data-ng-app], [ng-controller], #app"
 
@@ -78,7 +79,9 @@ def read(response: Response) -> Page:
     unscripted = [(link, at.source_line) for at, inner in document.noscripts("<a ") for link in inner.select("a[href]")]
 
     tree.remove(NOT_TEXT)
-    h1 = [text_or_alt(heading) or _label(heading.html) for heading in tree.iter_elements("h1")]
+    headlines = list(tree.iter_elements("h1"))
+    h1 = [text_or_alt(heading) or _label(heading.html) for heading in headlines[:_MOST_H1_READ]]
+    h1 += [heading.text.strip()[:200] for heading in headlines[_MOST_H1_READ:]]
     links = read_links(document, unscripted)
     actions = (document.resolve(form.attr("action") or "") for form in tree.iter_elements("form"))
     form_actions = [action for action in actions if action and urls.is_http(action)]

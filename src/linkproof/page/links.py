@@ -10,13 +10,16 @@ from turbohtml import Element
 
 from linkproof import urls
 from linkproof.page.directives import UNFOLLOWED
-from linkproof.page.document import Document, Target, text_or_alt, tokens
+from linkproof.page.document import Document, Target, alt_text, tokens
 from linkproof.page.regions import Position, link_positions
 
 _LONGEST_ANCHOR = 200
 _WITH_BREAKS = "a:has(br, div, p, h1, h2, h3, h4, h5, h6, li)"
 _TWO_SCHEMES = re.compile(r"\s*(?:https?:/*https?(?::|//)|https?//)", re.IGNORECASE)
-_PLACEHOLDER = re.compile(r"\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<\?(?:php|=)|<%.*%>|%7B%7B.*%7D%7D|\[object(?: |%20)Object\]")
+_PLACEHOLDER = re.compile(
+    r"\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<\?(?:php|=)|<%.*%>|\[object(?: |%20)Object\]"
+    r"|\A(?!https?:).*?%7B%7B.*%7D%7D"  # a full URL may name a file that is called so, and a request will tell
+)
 _SUSPECT = ("{", "<", "%7B", "[object", "/http", ":http", "http//", "https//")
 _NAVIGATES = re.compile(
     r"\b(?:location(?:\.href)?\s*=|location\.(?:assign|replace)\(|window\.open\("
@@ -83,7 +86,7 @@ def read_links(document: Document, extra: list[tuple[Element, int | None]]) -> L
     for at in matching(_WITH_BREAKS):
         anchors[at] = " ".join(elements[at].stripped_strings)[:_LONGEST_ANCHOR]
     for at in list(compress(count(), map(not_, anchors))):
-        anchors[at] = text_or_alt(elements[at])[:_LONGEST_ANCHOR]
+        anchors[at] = alt_text(elements[at])[:_LONGEST_ANCHOR]
     quoted = matching("a:is(code *, pre *, samp *)") if tree.find(["code", "pre", "samp"]) else set()
     quoted.update(at for at in compress(count(), map(contains, hrefs, anchors)) if _spells(anchors[at], hrefs[at]))
     with_rel = matching("a[rel], area[rel]")
@@ -116,7 +119,8 @@ def _flaws(hrefs: list[str], targets: list[Target]) -> dict[int, Flaw]:
         return {}
     flaws = {}
     for at, (href, target) in enumerate(zip(hrefs, targets, strict=True)):
-        if urls.has_scheme(href) and not href.lstrip().lower().startswith("http"):
+        address = target[0] if target else href.lstrip().lower()
+        if not address.startswith("http") and (target or urls.has_scheme(href)):
             continue  # tel:, an app's scheme or a script has rules of its own
         if _PLACEHOLDER.search(href[:500]):
             flaws[at] = Flaw.PLACEHOLDER

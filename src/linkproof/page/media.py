@@ -1,11 +1,12 @@
 """What a page loads: images, stylesheets, scripts, frames and media."""
 
 import re
+from collections.abc import Iterable
 from enum import StrEnum
 from itertools import islice
 
 from msgspec import Struct
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from linkproof import urls
 from linkproof.page.document import Document, tokens
@@ -13,6 +14,7 @@ from linkproof.page.document import Document, tokens
 # A candidate's URL runs to the next space and may hold commas; commas at its end close the candidate.
 _CANDIDATE = re.compile(r"[^\s,]\S*(?<!,)(?:(?=,)|(?P<descriptors>\s[^,]*)?)", re.ASCII)
 _RESERVES_SPACE = re.compile(r"aspect-ratio|(?<![\w-])height\s*:\s*[\d.cv]")
+_NEAR = 12  # nodes, of which every second one is usually a line break
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-srcset", "data-lazy-srcset")
 
 
@@ -101,10 +103,9 @@ def _image(element: Element) -> Image:
 
 
 def _has_fallback(element: Element) -> bool:
-    """Whether a `<noscript>` in or right beside this element, or the link around it, shows the image."""
-    picture = element.closest("picture")
-    near = list(picture.find_all("noscript", limit=3)) if picture else []
-    for anchor in filter(None, (picture or element, element.closest("a"))):
-        for side in (anchor.next_siblings, anchor.previous_siblings):
-            near += islice((other for other in side if isinstance(other, Element)), 2)
-    return any(other.tag == "noscript" and "<img" in other.text for other in near)
+    """Whether a `<noscript>` in or near this element, or the picture or link around it, shows the image."""
+    sides: list[Iterable[Node]] = [element.children]
+    for anchor in filter(None, (element, element.closest("picture"), element.closest("a"))):
+        sides += [anchor.next_siblings, anchor.previous_siblings]
+    near = (node for side in sides for node in islice(side, _NEAR) if isinstance(node, Element))
+    return any(node.tag == "noscript" and "<img" in node.text for node in near)

@@ -49,7 +49,7 @@ def read_sitemap(body: bytes) -> Sitemap:
     elif body.startswith((b"<", b"\xff\xfe", b"\xfe\xff")):
         _XmlReader(sitemap).read(body)
     else:
-        lines = body.decode(errors="replace").split()
+        lines = [line for raw in body.decode(errors="replace").splitlines() if (line := raw.strip())]
         if any(map(urls.is_http, lines[:1])):
             sitemap.form, sitemap.entries = "text", [Entry(line) for line in lines]
         else:

@@ -9,11 +9,10 @@ from linkproof.audit.checks import settled
 from linkproof.audit.checks.registry import Finding, Needs, Pages, page_check, site_check
 from linkproof.audit.issues import Evidence, Issue, Severity
 from linkproof.audit.probe import SLOW_SECONDS, first_byte
-from linkproof.audit.records import Kind
+from linkproof.audit.records import Answer, Kind
 from linkproof.audit.settings import Settings
-from linkproof.audit.site import AS_ASSET
+from linkproof.audit.site import AS_ASSET, Node
 from linkproof.audit.survey import Survey
-from linkproof.net import Failure
 from linkproof.page.facts import Page
 from linkproof.page.media import Load
 
@@ -103,9 +102,8 @@ def html_over_fetch_limit(survey: Survey) -> Iterator[Finding]:
     Fix: Move inline scripts, styles and images into files, or split the page.
     """
     for node, answer in survey.answered():
-        size, cut = answer.size or 0, answer.failure is Failure.TOO_LARGE
-        if (answer.page and size >= _NEAR_FETCH_LIMIT) or (cut and node.wants_body and answer.is_html):
-            yield Finding(node.url, {"bytes": size}, None if cut or size > _FETCH_LIMIT else Severity.LOW)
+        if answer.page and (size := answer.size or 0) >= _NEAR_FETCH_LIMIT:
+            yield Finding(node.url, {"bytes": size}, None if size > _FETCH_LIMIT else Severity.LOW)
 
 
 def _timed(survey: Survey, issue: Issue) -> bool:
@@ -126,17 +124,28 @@ def response_slow(survey: Survey) -> Iterator[Finding]:
             yield Finding(survey.site.nodes[at].url, {"seconds": round(seconds, 1)}, severity)
 
 
-@site_check(Severity.LOW, needs=Needs.SERVER, trait=True, settled=settled.url_seen)
+def _large_texts(survey: Survey) -> list[tuple[Node, Answer]]:
+    return [
+        (node, answer)
+        for node, answer in survey.answered()
+        if (answer.size or 0) > 10 * 1024 and (answer.page or (node.roles & AS_ASSET and node.own and answer.ok))
+    ]
+
+
+@site_check(
+    Severity.LOW,
+    needs=Needs.SERVER,
+    trait=True,
+    among=lambda survey: len(_large_texts(survey)),
+    settled=settled.url_seen,
+)
 def text_not_compressed(survey: Survey) -> Iterator[Finding]:
     """Text of over 10 KB is sent without compression.
 
     Why: It takes several times longer to arrive than it needs to.
     Fix: Switch on gzip or brotli for HTML, CSS and JavaScript.
     """
-    for node, answer in survey.answered():
-        text = answer.page or (node.roles & AS_ASSET and node.own and answer.ok)
-        if text and not answer.compressed and (answer.size or 0) > 10 * 1024:
-            yield Finding(node.url, {"bytes": answer.size})
+    return (Finding(node.url, {"bytes": answer.size}) for node, answer in _large_texts(survey) if not answer.compressed)
 
 
 @page_check(Severity.MEDIUM, Pages.UNFRAMED, trait=True)

@@ -79,7 +79,7 @@ def _robots_problems(text: str, *, too_large: bool) -> Iterator[Evidence]:
 
 
 def _rule_settled(survey: Survey, issue: Issue) -> bool:
-    return survey.complete and not survey.site_rule and settled.robots_read(survey, issue)
+    return survey.reached_most and not survey.site_rule and settled.robots_read(survey, issue)
 
 
 @site_check(Severity.LOW, identity=("rule",), by_url=False, cause=("rule",), settled=_rule_settled)
@@ -122,7 +122,7 @@ def robots_blocks_resource(survey: Survey) -> Iterator[Finding]:
 
 
 def _noindex_settled(survey: Survey, issue: Issue) -> bool:
-    return settled.url_seen(survey, issue) and (survey.complete or settled.sources_seen(survey, issue))
+    return settled.url_seen(survey, issue) and (survey.reached_most or settled.sources_seen(survey, issue))
 
 
 @site_check(Severity.CRITICAL, settled=_noindex_settled)
@@ -137,7 +137,7 @@ def noindex_sitewide(survey: Survey) -> Iterator[Finding]:
         yield Finding(survey.home.url, {"count": len(hidden), "pages": pages}, sharing=hidden)
 
 
-@page_check(Severity.LOW, Pages.ALL, trait=True)
+@page_check(Severity.LOW, Pages.UNLESS_ALL_HIDDEN, trait=True)
 def page_noindex(page: Page, settings: Settings) -> Evidence | None:
     """A page is marked noindex.
 

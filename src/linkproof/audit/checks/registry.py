@@ -37,6 +37,8 @@ class Pages(Enum):
     """The pages on which a page check counts."""
 
     ALL = auto()
+    #: All, but none where nearly the whole site is noindex, which is an issue of its own.
+    UNLESS_ALL_HIDDEN = auto()
     INDEXABLE = auto()
     #: Indexable, and neither an empty shell nor a soft 404.
     READABLE = auto()
@@ -69,6 +71,7 @@ class Options(TypedDict, total=False):
     cause: tuple[str, ...]
     default: bool
     trait: bool
+    among: Callable[[Survey], int]
     gates: bool
     settled: Callable[[Survey, Issue], bool]
 
@@ -96,6 +99,8 @@ class Check:
     default: bool = True
     #: If most pages have it, it is one issue of the whole site.
     trait: bool = False
+    #: How many could have it, where that is not every page.
+    among: Callable[[Survey], int] = lambda survey: len(survey.site.pages)
     #: It can trip `--fail-on`.
     gates: bool = True
     #: Whether a run that did not find an earlier issue looked well enough to call it fixed.

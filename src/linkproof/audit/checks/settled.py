@@ -87,7 +87,7 @@ def site_seen(survey: Survey, issue: Issue) -> bool:
 
 
 def crawl_finished(survey: Survey, issue: Issue) -> bool:
-    return survey.complete
+    return survey.reached_most
 
 
 def robots_read(survey: Survey, issue: Issue) -> bool:

@@ -61,8 +61,7 @@ def sitemap_too_large(survey: Survey) -> Iterator[Finding]:
     Fix: Split it, and list the parts in a sitemap index.
     """
     for file in survey.site.sitemaps:
-        over = file.exists and (file.entries > _MOST_URLS or file.size > _MOST_BYTES)
-        if over or (file.declared and file.failure is Failure.TOO_LARGE):
+        if file.exists and (file.entries > _MOST_URLS or file.size > _MOST_BYTES):
             yield Finding(file.url, {"count": file.entries, "bytes": file.size})
 
 

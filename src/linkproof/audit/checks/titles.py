@@ -150,5 +150,5 @@ def heading_structure(page: Page, settings: Settings) -> Evidence | None:
     """
     if len(page.h1) > 1:
         return {"problem": "several_h1", "count": len(page.h1)}
-    skips = (line for (before, _), (level, line) in pairwise(page.outline) if level > before + 1)
+    skips = (line for (before, _), (level, line) in pairwise(page.content.outline) if level > before + 1)
     return next(({"problem": "skipped_level", "line": line} for line in skips), None)
