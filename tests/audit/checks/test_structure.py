@@ -1,0 +1,118 @@
+from support.audits import SITE
+from support.cases import (
+    NOINDEX,
+    canonical,
+    each,
+    hit,
+    linked,
+    robots,
+    sitemap,
+    status,
+    trap,
+)
+from support.pages import anchors, page
+from support.web import moved
+
+
+def ladder(*steps):
+    """Each page links only to the next one."""
+    return {step: page(anchors(*steps[at + 1 : at + 2]), title=step) for at, step in enumerate(steps)}
+
+
+def variants(template, make):
+    return {
+        "/p": page(anchors(*(template.format(n) for n in range(510)))),
+        "*": lambda request: make(request.url) if "=" in request.url else None,
+    }
+
+
+LOST = {"/p": page(), "/sitemap.xml": sitemap("/", "/lost"), "/lost": page(anchors("/lost"))}
+NOFOLLOW = '<a href="{}" rel="nofollow">Offers</a>'
+
+CASES = [
+    hit("orphan", "linked only by itself", LOST, "high", "/lost", sitemap=f"{SITE}/sitemap.xml"),
+    hit("orphan", "known URL", {"/p": page(), "/lost": page("1")}, "high", "/lost", options={"known_urls": ("/lost",)}),
+    hit("orphan", "a canonical is no link", {**LOST, "/p": page(head=canonical("/lost"))}, "high", "/lost"),
+    trap("orphan", "through a redirect", {**LOST, "/p": moved("/lost")}),
+    trap(
+        "orphan",
+        "linked by its index file",
+        {
+            "/p": page(anchors("/a/index.html")),
+            "/sitemap.xml": sitemap("/a/"),
+            **dict.fromkeys(["/a/", "/a/index.html"], page(head=canonical("/a/"))),
+        },
+    ),
+    trap("orphan", "start page", LOST, start="/lost"),
+    trap("orphan", "generated", LOST, filter_urls="/lost"),
+    trap("orphan", "not indexable", {**LOST, "/lost": page(head=NOINDEX)}),
+    trap("orphan", "partial crawl", {**LOST, "/sitemap.xml": sitemap("/lost", "/more")}, max_pages_per_run=3),
+    trap(
+        "orphan",
+        "its hub is closed to us alone",
+        {**LOST, "/robots.txt": robots("Disallow: /p", agent="Linkproof")},
+        unasked=["/p"],
+    ),
+    hit(
+        "page_weak_inlinks_only",
+        "nofollow",
+        {"/p": page(NOFOLLOW.format("/q")), "/q": page()},
+        "medium",
+        "/q",
+        inlinks=1,
+    ),
+    hit("page_weak_inlinks_only", "from noindex", {"/p": page(anchors("/q"), NOINDEX), "/q": page()}, "medium", "/q"),
+    trap(
+        "page_weak_inlinks_only",
+        "login and cart",
+        {"/p": page(NOFOLLOW.format("/login") + NOFOLLOW.format("/cart/")), "/login": page("1"), "/cart/": page("2")},
+    ),
+    trap("page_weak_inlinks_only", "one good link", {"/p": page(NOFOLLOW.format("/q") + anchors("/q")), "/q": page()}),
+    hit("page_too_deep", "five clicks", ladder("/", "/a", "/b", "/c", "/d", "/e"), "low", "/e", depth=5),
+    hit(
+        "page_too_deep",
+        "a sitemap is no click",
+        {**ladder("/", "/a", "/b", "/c", "/d", "/e"), "/sitemap.xml": sitemap("/c", "/e")},
+        "low",
+        "/e",
+    ),
+    hit(
+        "page_too_deep",
+        "pages that are only named so",
+        ladder("/", *(f"/page{n}" for n in range(1, 6))),
+        "low",
+        "/page5",
+    ),
+    trap(
+        "page_too_deep",
+        "four clicks and a redirect",
+        {**ladder("/", "/a", "/b", "/c", "/d"), "/d": moved("/e"), "/e": page()},
+    ),
+    trap("page_too_deep", "pagination", ladder("/", "/blog/", *(f"/blog/page/{n}/" for n in range(2, 8)), "/post")),
+    hit(
+        "crawl_trap",
+        "repeating path",
+        {"/p": page(anchors("/a/")), "*": lambda request: page(anchors("a/")) if "/a/" in request.url else None},
+        "medium",
+        "/a/a/a/",
+        trap="repeated_segment",
+    ),
+    hit("crawl_trap", "session id", page(anchors("/?PHPSESSID=ab12")), "medium", "/?PHPSESSID=ab12", trap="session_id"),
+    hit(
+        "crawl_trap",
+        "query variants",
+        variants("/list?sort=a&min={}", lambda url: status(204)),
+        "medium",
+        "/list",
+        trap="query_variants",
+        count=10,
+    ),
+    trap("crawl_trap", "query-routed", variants("/index.php?id={}", lambda url: f"<title>{url}</title>{url}")),
+    trap("crawl_trap", "dates", linked({"/2001/01/01/01/": page()})),
+    trap("crawl_trap", "a conference's sessions", linked({f"/talk?session_id={n}": page(str(n)) for n in range(3)})),
+]
+
+
+@each(CASES)
+def test_case(web, case):
+    case.verify(web)
