@@ -62,6 +62,24 @@ def test_pages_behind_one_cookie_gate(web):
     assert (report.run.pages_crawled, types(report) & ALARMS) == (7, set())
 
 
+def test_a_cookie_gate_is_never_judged_on_its_own(web):
+    ask, back = moved("/gate", 302, ["Set-Cookie: asked=1"]), moved("/a", 302, ["Set-Cookie: in=1"])
+    gated = {"/a": lambda request: page() if "in=1" in request.headers.get("cookie", "") else ask}
+    gate = {"/gate": lambda request: back if "cookie" in request.headers else Answer(status=500)}
+    serve(web, {"/": page(anchors("/a")), **gated, **gate})
+    assert (types(run()) & ALARMS, web.hits(f"{SITE}/gate")) == (set(), 1)
+
+
+def test_a_url_that_fails_only_as_a_page_is_asked_for_once_more(web):
+    def choosy(request):
+        return None if request.headers["accept"].startswith("text/html") else page()
+
+    serve(
+        web, {"/": page(anchors("/a") + '<img alt="" src="/x">'), "/a": delayed(0.3, page(anchors("/x"))), "/x": choosy}
+    )
+    assert ("broken_link" in types(run()), web.hits(f"{SITE}/x")) == (True, 2)
+
+
 def test_a_loop_whose_members_are_all_linked(web):
     serve(web, {"/": page(anchors("/a", "/b")), "/a": delayed(0.05, moved("/b")), "/b": delayed(0.05, moved("/a"))})
     assert types(run()) & ALARMS == {"redirect_loop"}

@@ -120,9 +120,11 @@ class Crawl:
             return False
         if not again and (target.busy or target.zone is not first.zone):
             return False
-        if not target.roles:
-            self._site.want(target, first.roles, first.generation, first.redirects + len(claimed))
-        if not self._frontier.permits(target):
+        # It is wanted only once the hop is recorded: a cookie's round trip must leave nothing behind to request.
+        roles, target.roles = target.roles, target.roles or first.roles
+        permitted = self._frontier.permits(target)
+        target.roles = roles
+        if not permitted:
             return False
         target.busy = True
         claimed.append(target)
@@ -202,8 +204,8 @@ class Crawl:
         """Queue the answers that must repeat before they count. The site is quiet by now."""
         for node in self._site.nodes:
             if (answer := node.answer) and answer.tentative and node.id not in self._asked_again:
-                target = self._site.node(answer.location).answer if answer.location else None
-                if not answer.location or (target and target.location):
+                target = self._site.node(answer.location) if answer.location else None
+                if target is None or (target.own and target.answer and not target.answer.ok):
                     self._asked_again.add(node.id)
                     self._doubtful.append(node)
         if any(node.answer and node.answer.status is None for node in self._doubtful):

@@ -174,7 +174,8 @@ class Site:
         node, answer = self.node(visit.url), visit.answer
         node.busy = False
         # Another chain may end here too, with other cookies. A good answer is never taken back.
-        if node.page or (node.answer and node.answer.ok and not node.answer.failure and not answer.ok):
+        settled = node.answer and node.answer.ok and not node.answer.failure and not node.unvisited
+        if node.page or (settled and not answer.ok):
             return node
         node.answer = answer
         if answer.location:
