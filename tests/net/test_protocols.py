@@ -1,0 +1,74 @@
+"""HTTP/2 against a real nginx, and HTTPS through a real tunnel."""
+
+import socket
+import subprocess
+import threading
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from linkproof.net import Client, Request
+from support.audits import eventually
+from support.needs import program
+from support.web import PUBLIC, Answer
+
+NGINX = """
+daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
+http {{
+    access_log off; default_type text/html;
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+    server {{
+        listen {address}:{port} ssl http2; ssl_certificate site.pem; ssl_certificate_key site.pem;
+        location / {{ return 200 "$server_protocol $connection"; }}
+        location /large.bin {{ root .; default_type application/zip; }}
+    }}
+}}
+"""
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex((PUBLIC, port)) == 0
+
+
+def test_http2_keeps_its_connection_past_a_refused_body(web):
+    web.authority.issue_cert("site.test").private_key_and_cert_chain_pem.write_to_path("site.pem")
+    with socket.create_server((PUBLIC, 0)) as free:
+        port = free.getsockname()[1]
+    Path("large.bin").write_bytes(bytes(5_000_000))
+    Path("nginx.conf").write_text(NGINX.format(address=PUBLIC, port=port))
+    with subprocess.Popen([program("nginx"), "-e", "stderr", "-p", Path.cwd(), "-c", "nginx.conf"]) as nginx:
+        try:
+            eventually(lambda: listening(port))
+            with Client("tester/1", network=replace(web.network, ports={443: port})) as client:
+                urls = (f"https://site.test/{path}" for path in ("a", "large.bin", "b"))
+                first, large, last = (client.wait(client.get(Request(url))) for url in urls)
+        finally:
+            nginx.terminate()
+    assert first.body.startswith(b"HTTP/2.0 ")
+    assert (large.status, large.failure, large.body, last.body) == (200, None, b"", first.body)
+
+
+def test_a_tunnels_own_answer_is_not_the_pages(web, monkeypatch):
+    def pump(source, sink):
+        with suppress(OSError):
+            while data := source.recv(65536):
+                sink.sendall(data)
+
+    def tunnel():
+        near = proxy.accept()[0]
+        asked.append(near.recv(65536))
+        with near, socket.create_connection((PUBLIC, web.network.ports[443])) as far:
+            near.sendall(b"HTTP/1.1 200 Tunnel open\r\nX-Proxy: 1\r\n\r\n")
+            threading.Thread(target=pump, args=(far, near), daemon=True).start()
+            pump(near, far)
+
+    asked = []
+    web["https://site.test/"] = Answer(status=410)
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        threading.Thread(target=tunnel, daemon=True).start()
+        monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        with Client("tester/1") as client:
+            response = client.wait(client.get(Request("https://site.test/")))
+    assert asked[0].startswith(b"CONNECT site.test:443")
+    assert (response.status, "x-proxy" in response.headers) == (410, False)
