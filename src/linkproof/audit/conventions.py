@@ -142,7 +142,7 @@ def unescaped(url: str) -> str:
 
 
 def same(left: str, right: str) -> bool:
-    return left == right or unescaped(left) == unescaped(right)
+    return left == right or (("%" in left or "%" in right) and unescaped(left) == unescaped(right))
 
 
 def distinct(addresses: Iterable[str | None]) -> list[str]:
