@@ -55,3 +55,7 @@ class RefusedError(LinkproofError):
     """The work cannot start now: another run is active, or the feature is switched off."""
 
     exit_code = Exit.REFUSED
+
+
+class ThrottledError(RefusedError):
+    """There were too many tries in a short time."""

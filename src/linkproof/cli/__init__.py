@@ -21,8 +21,14 @@ COMMANDS = {
     "mute": "Stop counting one issue, with a reason.",
     "config": "Read and change stored settings.",
     "backlinks": "Verify a delivered list of backlinks (also: backlink-check).",
+    "autolink": "Insert internal links from a dictionary, and take them back.",
     "checks": "List the audit's checks, or explain one.",
     "redirects": "Check that a migration's old URLs reach their new ones.",
+    "serve": "Run the admin pages, the API, the scheduler and a worker.",
+    "worker": "Run one more worker on a shared PostgreSQL.",
+    "site": "Choose the sites that the service crawls.",
+    "user": "Manage the people who may use the service.",
+    "token": "Manage API tokens.",
     "demo": "Run both jobs on a bundled sample site, on loopback.",
 }
 

@@ -3,6 +3,7 @@
 import click
 
 from linkproof.cli.options import CONTEXT, json_option, lang_option
+from linkproof.cli.printing import print_table
 from linkproof.i18n import _, number
 
 
@@ -34,8 +35,4 @@ def command(target: str | None, limit: int, as_json: bool) -> None:
     for run in runs:
         started = f"{run.started_at.astimezone():%Y-%m-%d %H:%M}"
         rows.append([str(run.id), started, run.status, number(run.pages_crawled), number(run.issues_found), run.site])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo(
-            "  ".join(f"{cell:{side}{width}}" for cell, side, width in zip(row, "><<>><", widths, strict=True)).rstrip()
-        )
+    print_table(rows, "><<>><")

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from django.contrib.auth import hashers, password_validation
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 
 from linkproof.errors import ConflictError, InputError, NotFoundError
 from linkproof.i18n import _
@@ -82,12 +83,19 @@ def create_token(user: User, label: str = "") -> str:
     """The token itself, which cannot be had again."""
     secret = _TOKEN_PREFIX + secrets.token_hex(24)
     label = one_line(label, 100) if label.strip() else ""
-    Token.objects.create(user=user, digest=_digest(secret), hint=secret[: len(_TOKEN_PREFIX) + 6], label=label)
+    Token.objects.create(user=user, digest=_digest(secret), hint=secret[: len(_TOKEN_PREFIX) + 8], label=label)
     return secret
 
 
 def find_token(secret: str) -> Token | None:
     return Token.objects.select_related("user").filter(digest=_digest(secret)).first()
+
+
+def revoke(which: str) -> int | None:
+    """A user's tokens, or one token, whole or by its hint. None if `which` is none of these."""
+    if user := find(which):
+        return user.tokens.all().delete()[0]
+    return Token.objects.filter(Q(digest=_digest(which)) | Q(hint=which)).delete()[0] or None
 
 
 def _digest(secret: str) -> str:

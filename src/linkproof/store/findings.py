@@ -1,11 +1,14 @@
 """A run's issues as the API and the admin pages list them: filtered in the database, and with their ids."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 import msgspec
 from django.db.models import QuerySet
+from msgspec.structs import replace
 
+from linkproof.audit.issues import Issue as Found
 from linkproof.audit.issues import Source, State
 from linkproof.store import history
 from linkproof.store.models import AllSources, Issue, Occurrence, Run
@@ -75,3 +78,17 @@ def all_sources(issue: Issue, run: Run) -> list[Source] | None:
         if (packed := rows.values_list("sources", flat=True).first()) is not None:
             return Packer().unpack_sources(packed)
     return None
+
+
+def changes(run: Run, against: Run | None, states: Sequence[State], most: int) -> dict[State, tuple[int, list[Found]]]:
+    """For each state, how many issues have it and the first of them. `against` replaces the run before."""
+    if against is None:
+        groups = {state: matching(run, state=state) for state in states}
+        return {
+            state: (rows.count(), [replace(issue, state=state) for issue in history.as_issues(rows[:most])])
+            for state, rows in groups.items()
+        }
+    found = sorted(history.as_issues(history.occurrences(run), run), key=Found.order)
+    found += history.compare(run, found, against)
+    lists = {state: [issue for issue in found if issue.state is state and issue.muted is None] for state in states}
+    return {state: (len(issues), issues[:most]) for state, issues in lists.items()}

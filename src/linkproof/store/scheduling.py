@@ -1,10 +1,12 @@
-"""Which sites are due. The caller says what time it is."""
+"""Which sites are due."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
 from linkproof.errors import RefusedError
 from linkproof.store import config, queue
@@ -33,6 +35,13 @@ def next_crawls(sites: Sequence[Site], now: datetime) -> dict[int, datetime]:
             if start := slot and calendar.open_from(max(slot, now)):
                 found[site.id] = start
     return found
+
+
+def described(sites: Sequence[Site]) -> list[dict[str, Any]]:
+    """As the API and `site list` show them."""
+    upcoming = next_crawls(sites, timezone.now())
+    fields = ("id", "url", "scheduled", "allow_private")
+    return [{name: getattr(site, name) for name in fields} | {"next_crawl_at": upcoming.get(site.id)} for site in sites]
 
 
 def queue_due(now: datetime) -> None:

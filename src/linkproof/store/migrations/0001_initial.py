@@ -9,6 +9,19 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="EditBatch",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("store", models.TextField(db_index=True)),
+                ("applied_by", models.TextField(default="")),
+                ("undone_by", models.TextField(default="")),
+                ("outcome", models.TextField(default="unfinished")),
+                ("started_at", models.DateTimeField(auto_now_add=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("undone_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Issue",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -44,6 +57,52 @@ class Migration(migrations.Migration):
                 ("machine", models.TextField()),
                 ("heartbeat", models.DateTimeField()),
             ],
+        ),
+        migrations.CreateModel(
+            name="Edit",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("page", models.TextField()),
+                ("name", models.TextField()),
+                ("url", models.TextField()),
+                ("title", models.TextField()),
+                ("before", models.BinaryField()),
+                ("after", models.BinaryField()),
+                ("encoding", models.TextField()),
+                ("state", models.TextField(default="pending")),
+                ("made_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="edits", to="store.editbatch"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="InsertedLink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("offset", models.IntegerField()),
+                ("text", models.TextField()),
+                ("target", models.TextField()),
+                ("term", models.TextField()),
+                ("line", models.IntegerField()),
+                ("before", models.TextField()),
+                ("after", models.TextField()),
+                ("to_orphan", models.BooleanField()),
+                ("sighting", models.TextField(default="unchecked")),
+                ("sighted_in", models.BigIntegerField(null=True)),
+                (
+                    "edit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="links", to="store.edit"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="LoginAttempt",
@@ -88,12 +147,40 @@ class Migration(migrations.Migration):
                 ("seconds", models.FloatField(default=0)),
                 ("pages_before", models.BigIntegerField(default=0)),
                 ("follow_up_due", models.BooleanField(default=False)),
+                ("announced", models.BooleanField(default=False)),
                 ("imported", models.BooleanField(default=False)),
                 ("external_id", models.TextField(null=True)),
                 (
                     "site",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="store.site"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ProposedLink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("offset", models.IntegerField()),
+                ("text", models.TextField()),
+                ("target", models.TextField()),
+                ("term", models.TextField()),
+                ("line", models.IntegerField()),
+                ("before", models.TextField()),
+                ("after", models.TextField()),
+                ("store", models.TextField()),
+                ("page", models.TextField()),
+                ("name", models.TextField()),
+                ("url", models.TextField()),
+                ("version", models.TextField()),
+                ("proposed_at", models.DateTimeField(auto_now_add=True)),
+                ("rejected_at", models.DateTimeField(null=True)),
+                ("rejected_by", models.TextField(default="")),
+                (
+                    "site",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.site"
                     ),
                 ),
             ],
@@ -158,6 +245,30 @@ class Migration(migrations.Migration):
             name="site",
             field=models.ForeignKey(
                 db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.site"
+            ),
+        ),
+        migrations.CreateModel(
+            name="FixList",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("data", models.BinaryField()),
+                (
+                    "run",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.run"),
+                ),
+                (
+                    "site",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.site"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="editbatch",
+            name="site",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="store.site"
             ),
         ),
         migrations.CreateModel(
@@ -329,6 +440,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="run",
             constraint=models.UniqueConstraint(fields=("site", "external_id"), name="one_imported_run"),
+        ),
+        migrations.AddIndex(
+            model_name="proposedlink",
+            index=models.Index(fields=["site", "rejected_at"], name="proposed_link_state"),
         ),
         migrations.AddIndex(
             model_name="occurrence",

@@ -59,6 +59,8 @@ class Run(models.Model):
     pages_before = models.BigIntegerField(default=0)
     #: The service has yet to send its events and run the jobs that follow it.
     follow_up_due = models.BooleanField(default=False)
+    #: Its events and its digest are in the outbox.
+    announced = models.BooleanField(default=False)
     #: It comes from an earlier installation, so it is older than all our own, whatever its id.
     imported = models.BooleanField(default=False)
     external_id = models.TextField(null=True)
@@ -147,6 +149,14 @@ class AllSources(models.Model):
 
     class Meta:
         constraints: ClassVar = [models.UniqueConstraint(fields=["run", "fingerprint"], name="one_source_list")]
+
+
+class FixList(models.Model):
+    """The tasks of a site's last crawl, packed."""
+
+    site = models.OneToOneField(Site, models.CASCADE, related_name="+")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    data = models.BinaryField()
 
 
 class Page(models.Model):

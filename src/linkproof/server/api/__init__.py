@@ -1,0 +1,64 @@
+"""The JSON API. Its routes parse, call `actions` or read through `access`, and render."""
+
+import logging
+from typing import Any
+
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.csrf import csrf_exempt
+from ninja import NinjaAPI, Swagger
+from ninja.errors import AuthenticationError, ValidationError
+
+from linkproof import __version__
+from linkproof.errors import LinkproofError
+from linkproof.i18n import _
+from linkproof.server import failures
+from linkproof.server.api import auth, dictionary, issues, runs, sites
+
+_log = logging.getLogger(__name__)
+
+
+class _OfflineDocs(Swagger):
+    """Ninja takes its scripts from a CDN unless it is an installed app. `application` serves its own copy."""
+
+    def render_page(self, request: HttpRequest, api: NinjaAPI, **kwargs: Any) -> HttpResponse:
+        settings = {**self.settings, "url": self.get_openapi_url(api, kwargs), "validatorUrl": None}
+        return render(request, "api.html", {"settings": settings})
+
+
+api = NinjaAPI(title="Linkproof", version=__version__, docs=_OfflineDocs(), urls_namespace="api")
+for module in (runs, issues, dictionary, sites):
+    api.add_router("/admin/seo-engine", module.router)
+
+
+def _refusal(status: int, detail: str) -> HttpResponse:
+    return JsonResponse({"detail": detail}, status=status)
+
+
+@csrf_exempt
+def unknown_route(request: HttpRequest) -> HttpResponse:
+    return _refusal(404, _("There is no such route. /api/v1/docs lists them."))
+
+
+@api.exception_handler(LinkproofError)
+def _expected(request: HttpRequest, error: LinkproofError) -> HttpResponse:
+    return _refusal(failures.status_of(error), str(error))
+
+
+@api.exception_handler(AuthenticationError)
+def _anonymous(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
+    return auth.challenge()
+
+
+@api.exception_handler(ValidationError)
+def _malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    named = ([part for part in problem["loc"] if isinstance(part, str)][-1] for problem in error.errors)
+    problems = (f"{name}: {problem['msg']}" for name, problem in zip(named, error.errors[:3], strict=False))
+    return _refusal(422, _("The request cannot be used: {problems}.").format(problems="; ".join(problems)))
+
+
+@api.exception_handler(OperationalError)
+def _unavailable(request: HttpRequest, error: OperationalError) -> HttpResponse:
+    _log.error("The database refused a request: %s", error)
+    return _refusal(503, _("The database is busy or down. Nothing was changed. Try again."))

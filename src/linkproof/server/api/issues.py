@@ -1,0 +1,89 @@
+"""Issues: list, read their sources, and mark them resolved."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from ninja import Query, Router
+
+from linkproof.audit import checks
+from linkproof.audit.issues import Severity, State
+from linkproof.errors import InputError, NotFoundError
+from linkproof.i18n import _
+from linkproof.server import access, actions
+from linkproof.server.api import paging, shapes
+from linkproof.server.api.auth import VIEW, Call
+from linkproof.server.api.paging import Paging
+from linkproof.store import findings, history
+from linkproof.store.models import Issue, Run, User
+from linkproof.store.packing import Packer
+
+router = Router(tags=["Issues"], auth=VIEW)
+
+_NOTHING: dict[str, Any] = {"items": [], "next_cursor": None}
+
+
+class Filters(Paging):
+    site: int | None = None
+    run: int | None = None
+    type: str | None = None
+    severity: Severity | None = None
+    state: State | None = None
+    url: str | None = None
+    resolved: bool | None = None
+    muted: bool = False
+
+
+class Finding(shapes.Issue):
+    id: int
+    run_id: int
+    resolved_at: datetime | None
+
+
+class Resolve(shapes.Body):
+    ids: list[int]
+    resolved: bool = True
+
+
+class Resolved(shapes.Shape):
+    changed: int
+
+
+@router.get("/issues", response=shapes.Listing[Finding])
+def list_issues(request: Call, filters: Query[Filters]) -> Any:
+    """The issues of one run: by default the site's latest finished run. `state=fixed` lists those it found gone."""
+    if (run := _run(request.auth, filters.site, filters.run)) is None:
+        return _NOTHING
+    if filters.type and not run.imported:
+        checks.find(filters.type)  # a misspelt type must not read as a clean site
+    wanted = filters.model_dump(include={"type", "severity", "state", "url", "resolved", "muted"})
+    packer = Packer()
+    rows = findings.matching(run, **wanted)
+    return paging.page(rows, filters, lambda row: msgspec.to_builtins(findings.finding(row, run, packer)))
+
+
+@router.get("/issues/{int:id}/sources", response=shapes.Listing[shapes.Source])
+def list_sources(request: Call, id: int, page: Query[Paging], run: int | None = None) -> Any:
+    """Every page that links to or shares the issue. Runs before the last two crawls keep the first hundred."""
+    issue = access.visible(request.auth, Issue.objects.filter(id=id)).first()
+    found = issue and _run(request.auth, issue.site_id, run)
+    if (sources := findings.all_sources(issue, found) if issue and found else None) is None:
+        raise NotFoundError(_("There is no issue {id} in this run.").format(id=id))
+    start = int(page.cursor or 0)
+    end = start + min(page.limit, paging.MOST_ITEMS)
+    return {"items": msgspec.to_builtins(sources[start:end]), "next_cursor": str(end) if end < len(sources) else None}
+
+
+@router.post("/issues/resolve", response=Resolved)
+def resolve_issues(request: Call, body: Resolve) -> Any:
+    """The mark holds until a later run still finds the issue. `"resolved": false` takes it back."""
+    return {"changed": actions.resolve(request.auth, body.ids, resolved=body.resolved)}
+
+
+def _run(user: User, site: int | None, number: int | None) -> Run | None:
+    if number is None:
+        return history.latest(access.site(user, site)) if site is not None or access.sites(user).exists() else None
+    run = access.run(user, number)
+    if site not in (None, run.site_id):
+        raise InputError(_("Run {id} belongs to another site.").format(id=number))
+    return run

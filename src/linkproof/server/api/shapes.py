@@ -1,0 +1,71 @@
+"""What the API answers. The names are a contract: add to them, and rename nothing."""
+
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+from linkproof.audit.issues import Severity, State
+from linkproof.audit.report import Reason, Status
+from linkproof.reports.audit import document
+from linkproof.store import history, models
+
+T = TypeVar("T")
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Body(BaseModel):
+    """A misspelt field is refused: ignoring `site`, say, would act on another site."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Listing(Shape, Generic[T]):
+    items: list[T]
+    next_cursor: str | None
+
+
+class Run(Shape):
+    id: int
+    site: str
+    site_id: int
+    status: Status
+    started_at: str
+    finished_at: str | None
+    pages_crawled: int
+    issues_found: int
+    reason: Reason | None
+    detail: str | None
+    pending: int
+    resumed: bool
+    trigger: models.Trigger
+    paused: bool
+    cancel_requested: bool
+    counts: dict[str, int]
+    not_evaluated: list[str]
+
+
+class Source(Shape):
+    url: str
+    anchor: str | None
+    line: int | None
+    position: str | None
+
+
+class Issue(Shape):
+    type: str
+    severity: Severity
+    url: str
+    state: State
+    details: dict[str, Any]
+    sources: list[Source]
+    sources_total: int
+    fingerprint: str
+    muted: str | None
+
+
+def run(row: models.Run) -> dict[str, Any]:
+    more = {name: getattr(row, name) for name in ("site_id", "trigger", "paused", "cancel_requested", "counts")}
+    return {**document.run_fields(history.summary(row)), **more, "not_evaluated": row.coverage.get("not_evaluated", [])}

@@ -1,0 +1,21 @@
+"""The WSGI application."""
+
+from pathlib import Path
+from typing import Any
+
+import ninja
+from django.core.handlers.wsgi import WSGIHandler
+from whitenoise import WhiteNoise  # type: ignore[import-untyped]
+
+from linkproof.server import settings
+
+#: The folders under /static/, by their prefix there.
+STATIC = {"ninja": Path(ninja.__file__).with_name("static") / "ninja"}
+
+
+def create(host: str = "127.0.0.1", public_url: str | None = None) -> Any:
+    settings.apply(host, public_url)
+    application = WhiteNoise(WSGIHandler())
+    for prefix, folder in STATIC.items():
+        application.add_files(folder, f"static/{prefix}")
+    return application

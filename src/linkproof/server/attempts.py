@@ -1,0 +1,76 @@
+"""Each attempt at a run has a process of its own, which keeps the web side quick and gives its memory back.
+
+The child reads its standard input. A byte asks it to hand the run back, and the end means that its parent has died.
+"""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+from linkproof.errors import LinkproofError, RefusedError
+from linkproof.server import logs
+
+_LEAVING_SECONDS = 10
+
+_log = logging.getLogger(__name__)
+
+
+class Children:
+    def __init__(self) -> None:
+        self._running: set[subprocess.Popen[bytes]] = set()
+        self._dismissed = False
+        self._lock = threading.Lock()
+
+    def attempt(self, run: int) -> None:
+        command = [sys.executable, "-P", "-c", f"from {__name__} import main; main({run:d})"]
+        with self._lock:
+            if self._dismissed:
+                return
+            self._running.add(child := subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0))
+        with child:
+            if code := child.wait():
+                _log.error("The process of run %s ended with code %s.", run, code)
+        with self._lock:
+            self._running.remove(child)
+
+    def dismiss(self) -> None:
+        with self._lock:
+            self._dismissed, children = True, list(self._running)
+        for child in children:
+            with suppress(OSError, ValueError):  # it has just ended
+                assert child.stdin
+                child.stdin.write(b"!")
+        for child in children:
+            try:
+                child.wait(_LEAVING_SECONDS)
+            except subprocess.TimeoutExpired:  # its journal holds the crawl
+                child.kill()
+
+
+def main(run: int) -> None:
+    leaving = threading.Event()
+    for which in (signal.SIGINT, signal.SIGTERM):  # a terminal and systemd signal all of a service's processes
+        signal.signal(which, lambda *_received: leaving.set())
+    threading.Thread(target=_follow_parent, args=[leaving], daemon=True).start()
+    logs.start()
+    from linkproof.store import database
+
+    try:
+        with database.opened():
+            from linkproof.server import crawling
+
+            crawling.attempt(run, leaving.is_set)
+    except RefusedError as error:
+        _log.info("Run %s: %s", run, error)
+    except LinkproofError as error:
+        _log.error("Run %s: %s", run, error)
+
+
+def _follow_parent(leaving: threading.Event) -> None:
+    while os.read(0, 1):
+        leaving.set()
+    os._exit(1)

@@ -1,0 +1,45 @@
+"""What every answer gets: a language, and headers that keep it private and keep foreign script out."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.core.exceptions import DisallowedHost
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.utils.translation.trans_real import parse_accept_lang_header
+
+from linkproof import i18n
+from linkproof.i18n import _
+
+View = Callable[[HttpRequest], HttpResponseBase]
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def guarded(inner: View) -> View:
+    def answer(request: HttpRequest) -> HttpResponseBase:
+        try:
+            request.get_host()
+        except DisallowedHost:
+            detail = _("The service does not answer to this host name. Start it with --public-url.")
+            return JsonResponse({"detail": detail}, status=400)
+        response = inner(request)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    return answer
+
+
+def translated(inner: View) -> View:
+    """Speak the language of the cookie, else the browser's."""
+
+    def answer(request: HttpRequest) -> HttpResponseBase:
+        accepted = parse_accept_lang_header(request.headers.get("Accept-Language", ""))
+        wanted = [request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME), *(code[:2] for code, _weight in accepted)]
+        with i18n.speaking(next((code for code in wanted if code and code in i18n.LANGUAGES), "en")):
+            return inner(request)
+
+    return answer

@@ -1,0 +1,83 @@
+"""A worker: it does the jobs that the queues give it, and every few seconds enqueues whatever our tables say is due."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import entry_points
+
+from django.db import connection
+from django.utils import timezone
+
+from linkproof.server import attempts, engine, follow_up, outbox
+from linkproof.server.engine import Job
+from linkproof.store import dispatch, queue, retention, scheduling, workers
+
+ROUND_SECONDS = 3.0
+RUNS_AT_ONCE = 4
+
+_log = logging.getLogger(__name__)
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """Work in other threads for as long as the block lasts. At its end, our runs go back to the queue."""
+    for receivers in entry_points(group="linkproof.receivers"):
+        receivers.load()
+    wake, stopping, children = threading.Event(), threading.Event(), attempts.Children()
+
+    def ring(**_sent: object) -> None:
+        wake.set()
+
+    def run(number: int) -> None:
+        children.attempt(number)
+        ring()
+
+    def follow(number: int) -> None:
+        follow_up.perform(number, announced=ring)
+
+    jobs = {
+        "runs": Job(run, RUNS_AT_ONCE),
+        "follow-ups": Job(follow, 4),
+        "messages": Job(lambda site, channel: outbox.deliver(site, channel, stopping.is_set), 8),
+    }
+    with workers.enrolled() as name, engine.launched(name, jobs, _tick):
+        queue.run_queued.connect(ring)
+        scheduling.queue_due(timezone.now())  # what was missed need not wait for the next minute
+        rounds = threading.Thread(target=_go_round, args=[name, wake, stopping], daemon=True)
+        rounds.start()
+        _log.info("Worker %s has started.", name)
+        try:
+            yield
+        finally:
+            stopping.set()
+            wake.set()
+            children.dismiss()
+            rounds.join(5)
+
+
+def _tick() -> None:
+    now = timezone.now()
+    scheduling.queue_due(now)
+    retention.prune(now)
+    workers.forget_dead()
+
+
+def _go_round(name: str, wake: threading.Event, stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        wake.clear()
+        try:
+            workers.beat(name)
+            engine.release(workers.alive)
+            now = timezone.now()
+            for number in dispatch.runs_to_attempt(now):
+                engine.enqueue("runs", number)
+            for number in follow_up.due():
+                engine.enqueue("follow-ups", number)
+            for site, channel in outbox.due(now):
+                engine.enqueue("messages", site, channel)
+        except Exception as error:  # the database is busy or down, and this thread must outlast that
+            _log.error("Cannot look for work: %s", str(error).strip().partition("\n")[0])
+            connection.close()
+        wake.wait(ROUND_SECONDS)
+    connection.close()
