@@ -118,5 +118,8 @@ class Resolver:
             except OSError as error:
                 answer = Lookup([], error.errno == socket.EAI_NONAME, error.strerror or "")
             self._answered.put((name, answer))
-            with suppress(OSError):  # closed, or rung enough already
-                self._ring.send(b"!")
+            self.ring()
+
+    def ring(self) -> None:
+        with suppress(OSError):  # closed, or rung enough already
+            self._ring.send(b"!")

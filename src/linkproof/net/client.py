@@ -76,6 +76,7 @@ class Client:
         self._finished: deque[tuple[Future[Response], Response]] = deque()
         self._timers: list[tuple[float, int, Callable[[], object]]] = []
         self._order = itertools.count()
+        self._handed: deque[Callable[[], object]] = deque()
 
     def __enter__(self) -> Self:
         return self
@@ -101,6 +102,14 @@ class Client:
         self._queue(transfer)
         return transfer.result
 
+    def hand_over(self, action: Callable[[], object]) -> None:
+        """Have `poll` do this. It is the only method that another thread may call."""
+        self._handed.append(action)
+        self._resolver.ring()
+
+    def is_proxied(self, url: str) -> bool:
+        return bool(self._proxy_for(url))
+
     def wait(self, future: Future[T], stop: Callable[[], bool] = lambda: False) -> T | None:
         """Poll until the future is settled. None if `stop` said so first."""
         while not future.done and not stop():
@@ -117,6 +126,8 @@ class Client:
             result, response = self._finished.popleft()
             self.pending -= 1
             result.settle(response)
+        while self._handed:
+            self._handed.popleft()()
 
     def _sleep(self, seconds: float, wake_on: Sequence[int]) -> None:
         if self._timers:

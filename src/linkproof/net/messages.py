@@ -60,6 +60,34 @@ class Request(Struct, frozen=True):
     retry: bool = True
     #: For a chain that a refresh continues: `()` at its start, then the last `Response.cookies`. None keeps none.
     cookies: tuple[bytes, ...] | None = None
+    #: A browser's own header lines, and a body that makes it a POST. Both would go to every hop: follow none.
+    headers: tuple[str, ...] = ()
+    body: bytes | None = None
+
+
+class Trouble(StrEnum):
+    """Why a page's scripts did not run to their end."""
+
+    TIMEOUT = "timeout"
+    CRASH = "crash"
+    TOO_LARGE = "too_large"
+    #: It tried to load another page, or itself again.
+    LEFT = "left"
+
+
+class Rendering(Struct, frozen=True):
+    """What became of a page in the browser."""
+
+    #: The tree, as markup. With `trouble` it is as far as the page had got, or empty.
+    html: bytes = b""
+    #: The address that the page ended on, or tried to leave for.
+    url: str | None = None
+    trouble: Trouble | None = None
+    #: The hrefs of links to other hosts that are in plain sight, wherever they occur.
+    in_sight: tuple[str, ...] = ()
+    #: Requests of the page that failed and may work for a visitor, and those that we did not send.
+    failed: tuple[str, ...] = ()
+    withheld: tuple[str, ...] = ()
 
 
 class Hop(Struct, frozen=True, array_like=True):
@@ -95,6 +123,8 @@ class Response(Struct, frozen=True):
     certificate: tuple[float, float] | None = None
     #: Only if `Request.cookies` was given.
     cookies: tuple[bytes, ...] = ()
+    #: Set once the browser has run the page. Everything else is still as the server sent it.
+    rendering: Rendering | None = None
 
     @property
     def ok(self) -> bool:

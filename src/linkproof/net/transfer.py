@@ -93,6 +93,8 @@ class Transfer:
                 curl.setopt(pycurl.COOKIELIST, cookie)
             curl.setopt(pycurl.HEADERFUNCTION, self._on_header)
             curl.setopt(pycurl.WRITEFUNCTION, self._on_body)
+            if self.request.body is not None:
+                curl.setopt(pycurl.POSTFIELDS, self.request.body)
             if self.request.certificate:
                 curl.setopt(pycurl.OPT_CERTINFO, 1)
                 curl.setopt(pycurl.FRESH_CONNECT, 1)
@@ -102,6 +104,9 @@ class Transfer:
         curl.setopt(pycurl.CONNECTTIMEOUT_MS, int(min(seconds, CONNECT_SECONDS) * 1000))
         curl.setopt(pycurl.HTTP_CONTENT_DECODING, self._decode)
         curl.setopt(pycurl.PROXY, proxy)
+        if self.request.headers:  # the user's own lines win
+            given = {line.partition(":")[0].lower() for line in headers}
+            headers = [*headers, *(line for line in self.request.headers if line.partition(":")[0] not in given)]
         if not any(line[:7].lower() == "accept:" for line in headers):
             headers = [f"Accept: {self.request.accept or ACCEPT_PAGE}", *headers]
         curl.setopt(pycurl.HTTPHEADER, [line.encode() for line in headers])

@@ -1,0 +1,134 @@
+"""Chromium's life: a thread of its own for Playwright, a few tabs at once, and a new browser after a crash."""
+
+import asyncio
+import os
+import re
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+
+from playwright.async_api import Browser, Error, Playwright, async_playwright
+
+from linkproof.errors import InputError
+from linkproof.i18n import _
+from linkproof.net.browser.program import VARIABLE
+from linkproof.net.browser.tab import Ask, Tab
+from linkproof.net.messages import Rendering, Response, Trouble
+
+TABS = min((os.cpu_count() or 1) + 1, 8)
+
+# What the tab does not hand to the client (sockets, prefetches, pop-ups, the browser's own errands) must go nowhere.
+# It is sent to a proxy, and no name or address resolves, that proxy's included.
+_FLAGS = [
+    "--proxy-server=http://nowhere.invalid",
+    "--proxy-bypass-list=<-loopback>",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--disable-gpu",
+    "--js-flags=--max-old-space-size=512",  # a page that eats memory ends its own tab, and not the machine
+]
+_START_SECONDS, _CLOSE_SECONDS = 60, 10
+
+
+class Chromium:
+    """Its plain methods are for the job's thread."""
+
+    def __init__(self, path: str, user_agent: str, seconds: float) -> None:
+        self._path, self._user_agent, self._seconds = path, user_agent, seconds
+        self._thread = threading.Thread(target=lambda: asyncio.run(self._live()), daemon=True)
+        self._started: Future[None] = Future()
+        self._ending, self._launching, self._alone = asyncio.Event(), asyncio.Lock(), asyncio.Lock()
+        self._places = asyncio.Semaphore(TABS)
+        self._renders: set[asyncio.Task[object]] = set()
+        self._browser: Browser | None = None
+        self._playwright: Playwright
+        self._loop: asyncio.AbstractEventLoop
+
+    def start(self) -> None:
+        self._thread.start()
+        try:
+            self._started.result()
+        except (Error, OSError) as error:
+            self._thread.join()
+            if re.search(r"usable sandbox|sandboxing failed", str(error)):
+                message = _("{path} cannot start its sandbox: install chromium-sandbox, or allow user namespaces.")
+            else:
+                message = _("{path} did not start as a browser. Set {variable} to the path of a working Chromium.")
+            raise InputError(message.format(path=self._path, variable=VARIABLE)) from error
+
+    def submit(self, page: Response, ask: Ask, *, styles: bool) -> Future[Rendering]:
+        return asyncio.run_coroutine_threadsafe(self._render(page, ask, styles), self._loop)
+
+    def close(self) -> None:
+        self._loop.call_soon_threadsafe(self._ending.set)
+        self._thread.join()
+
+    async def _live(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        try:
+            # Leaving this ends Playwright's driver, and so does our death. The driver takes the browser with it.
+            async with async_playwright() as self._playwright:
+                await self._running()
+                self._started.set_result(None)
+                await self._ending.wait()
+                for render in self._renders:
+                    render.cancel()
+                await asyncio.gather(*self._renders, return_exceptions=True)
+        except Exception as error:
+            if self._started.done():
+                raise
+            self._started.set_exception(error)
+
+    async def _running(self) -> Browser:
+        async with self._launching:
+            if not (self._browser and self._browser.is_connected()):
+                self._browser = await self._playwright.chromium.launch(
+                    executable_path=self._path,
+                    args=_FLAGS,
+                    # Chromium refuses to sandbox root.
+                    chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
+                    handle_sigint=False,  # Ctrl-C is for the job, which decides what to keep
+                    timeout=_START_SECONDS * 1000,
+                )
+            return self._browser
+
+    async def _render(self, page: Response, ask: Ask, styles: bool) -> Rendering:
+        task = asyncio.current_task()
+        assert task
+        self._renders.add(task)
+        task.add_done_callback(self._renders.discard)
+        rendering = await self._attempt(page, ask, styles, places=1)
+        if rendering.trouble is Trouble.CRASH:  # another page may be the cause: only a crash on its own is its own
+            rendering = await self._attempt(page, ask, styles, places=TABS)
+        return rendering
+
+    async def _attempt(self, page: Response, ask: Ask, styles: bool, places: int) -> Rendering:
+        async with self._alone:
+            for _place in range(places):
+                await self._places.acquire()
+        try:
+            browser = await self._running()
+            async with asyncio.timeout(_START_SECONDS):
+                context = await browser.new_context(
+                    user_agent=self._user_agent,
+                    viewport={"width": 1280, "height": 4000},  # tall, for what loads once it is in view
+                    service_workers="block",
+                    accept_downloads=False,
+                )
+                window = await context.new_page()
+                session = await context.new_cdp_session(window)
+            rendering = await Tab(window, session, page, ask, self._seconds).run(styles=styles)
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(context.close(), _CLOSE_SECONDS)
+            return rendering
+        except TimeoutError:  # the browser itself hangs
+            with suppress(Error):
+                await browser.close()
+            return Rendering(trouble=Trouble.CRASH)
+        except Error:
+            return Rendering(trouble=Trouble.CRASH)
+        finally:
+            for _place in range(places):
+                self._places.release()
