@@ -4,16 +4,17 @@ from array import array
 from urllib.parse import unquote
 
 from msgspec import Raw
+from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from linkproof import urls
 from linkproof.audit import checks, conventions, records
 from linkproof.audit.answers import answer_of
 from linkproof.audit.checks.registry import MOST_PER_PAGE
-from linkproof.audit.records import Answer, Kind, Places, Summary, Visit, encode, name_hash
+from linkproof.audit.records import Answer, Found, Kind, Places, Summary, Visit, encode, name_hash
 from linkproof.audit.settings import Settings
 from linkproof.net import Response
-from linkproof.page import directives, facts
+from linkproof.page import directives, rendered
 from linkproof.page.facts import Page
 from linkproof.page.media import Load
 from linkproof.page.sketch import sketch
@@ -21,6 +22,8 @@ from linkproof.page.sketch import sketch
 _KINDS = {Load.IMAGE: Kind.IMAGE, Load.STYLESHEET: Kind.ASSET, Load.SCRIPT: Kind.ASSET}
 _POSITION_BITS = {position: at << records.POSITION_SHIFT for at, position in enumerate(records.POSITIONS)}
 _LONGEST_TEXT = 1000
+# What these say of a page is true whatever the browser made of it.
+_OF_THE_SOURCE = frozenset({"head_closed_early", "encoding_broken", "content_needs_javascript"})
 
 
 class Inspector:
@@ -30,17 +33,26 @@ class Inspector:
 
     def record(self, response: Response) -> bytes:
         """The encoded visit to an HTML page."""
-        page = facts.read(response)
+        page, raw = rendered.read(response)
         answer = answer_of(response, read=True)
         answer.noindex = bool(directives.first_with("noindex", page.robots))
-        answer.page = self._summary(page, response.body)
-        return encode(_visit(page, answer, answer.page))
+        answer.page = self._summary(page, response)
+        visit = _visit(page, answer, answer.page)
+        return encode(visit if page is raw else _with_lines_of(_visit(raw, answer, answer.page), visit))
 
     def summary(self, response: Response) -> Summary:
-        return self._summary(facts.read(response), response.body)
+        return self._summary(rendered.read(response)[0], response)
 
-    def _summary(self, page: Page, body: bytes) -> Summary:
+    def _summary(self, page: Page, response: Response) -> Summary:
         found = [finding for check in self._checks for finding in check.inspect(page, self._settings)]
+        body, unrendered = response.body, rendered.shortfall(response, page)
+        if response.rendering:
+            body += response.rendering.html
+            found = [
+                finding if finding.type in _OF_THE_SOURCE else _without_line(finding)
+                for finding in found
+                if finding.type in _OF_THE_SOURCE or not unrendered
+            ]
         canonicals = conventions.distinct(relation.url for relation in page.relations if relation.is_canonical)
         canonical = canonicals[0] if len(canonicals) == 1 else None  # Google ignores canonicals that disagree
         if canonical and conventions.names_itself(page.url, canonical, self._settings):
@@ -63,13 +75,26 @@ class Inspector:
             canonical,
             alternates[:500],
             page.refresh,
-            page.is_shell,
+            page.is_shell or bool(unrendered),
             next((action for action in page.form_actions if action.startswith("http:")), None),
             page.head.meta.get("og:image", "")[:500],
             tuple(page.scripted_links[:MOST_PER_PAGE]),
             array("I", map(name_hash, page.names)).tobytes(),
             encode(found) if found else b"",
+            unrendered,
         )
+
+
+def _without_line(finding: Found) -> Found:
+    """Lines of the rendered tree are in no file that anyone could open."""
+    return replace(finding, details={name: value for name, value in finding.details.items() if name != "line"})
+
+
+def _with_lines_of(source: Visit, visit: Visit) -> Visit:
+    """Each edge of a rendered page gets its line in the HTML as sent, or none if a script made it."""
+    known = dict(zip(reversed(source.targets), reversed(records.decode_places(source.places).lines), strict=True))
+    places = Places(records.decode_places(visit.places).anchors, list(map(known.get, visit.targets)))
+    return replace(visit, places=Raw(encode(places)))
 
 
 def _visit(page: Page, answer: Answer, summary: Summary) -> Visit:

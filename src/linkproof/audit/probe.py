@@ -18,7 +18,8 @@ from linkproof.audit.site import AS_ASSET, Node, Site
 from linkproof.audit.source import Source
 from linkproof.net import Read, Request, Response, start
 from linkproof.net.robots import product_token
-from linkproof.page import facts
+from linkproof.page import rendered
+from linkproof.page.directives import first_with
 
 SLOW_SECONDS = 0.8
 _MOST_TIMED = 20
@@ -81,7 +82,7 @@ class Prober:
             response = await self._source.get(Request(page.url, Read.HTML, self._private, follow=lambda url: False))
             if _has_html(response) and not answer_of(response, read=True).wall:
                 # Without the query, which may be a time that is new on every request.
-                named = {resource.url.partition("?")[0] for resource in facts.read(response).resources}
+                named = {resource.url.partition("?")[0] for resource in rendered.read(response)[0].resources}
                 replaced.update(asset.id for asset in missing if asset.url.partition("?")[0] not in named)
         return replaced
 
@@ -104,7 +105,9 @@ class Prober:
         page = self._summarise(response) if _has_html(response) else None
         scripts = (part.partition(b"</script")[0] for part in response.body.split(b"<script")[1:])
         scripted = any(b"noindex" in script for script in scripts)
-        login = bool(_PASSWORD.search(response.body))
+        if response.rendering:
+            scripted = scripted or first_with("noindex", rendered.read(response)[0].robots) is not None
+        login = bool(_PASSWORD.search(rendered.as_rendered(response).body))
         login = login or (bool(response.hops) and conventions.is_account_page(response.url))
         wall = answer_of(response, read=True).wall
         return Sample(request.url, response.url, response.status, wall, page, scripted or login, response.no_such_host)

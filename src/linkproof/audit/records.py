@@ -14,7 +14,7 @@ from linkproof.page.links import ScriptedLink
 from linkproof.page.regions import Position
 
 #: Raise it with any change to these records or to what fills them. An older journal is then crawled again.
-VERSION = 3
+VERSION = 4
 
 
 class Kind(IntEnum):
@@ -75,6 +75,8 @@ class Summary(Struct, array_like=True, gc=False):
     names: bytes
     #: Encoded `Found` records.
     found: bytes
+    #: Why the browser could not show the page as a visitor gets it. Only its bytes are then judged.
+    unrendered: str | None = None
 
 
 class Answer(Struct, array_like=True, gc=False):
@@ -156,6 +158,16 @@ class Places(Struct, array_like=True):
     lines: list[int | None]
 
 
+class Validators(Struct, array_like=True, gc=False):
+    """ETag and Last-Modified, with hashes of what they vouch for."""
+
+    etag: str
+    modified: str
+    rules: int
+    form: int
+    body: int
+
+
 class Visit(Struct, array_like=True):
     """One URL's answer and its edges: the distinct links first, and the fragments last."""
 
@@ -166,6 +178,7 @@ class Visit(Struct, array_like=True):
     links: int = 0
     fragments: list[str] = []
     places: Raw = Raw(b"\xc0")
+    validators: Validators | None = None
 
 
 def name_hash(name: str) -> int:

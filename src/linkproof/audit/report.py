@@ -106,6 +106,8 @@ class Coverage(Struct, kw_only=True):
     switched_off: list[str] = []
     #: How many known URLs were not requested, by `Skip` value.
     not_requested: dict[str, int] = {}
+    #: The pages that the browser could not show, with the cause.
+    not_rendered: dict[str, str] = {}
 
 
 class Point(Struct, frozen=True):

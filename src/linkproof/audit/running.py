@@ -67,6 +67,12 @@ def run(
     """
     with ExitStack() as stack:
         session = stack.enter_context(opened(target, settings or Settings()))
+        if session.settings.render:
+            from linkproof.net.browser import Renderer
+
+            source, settings = session.source, session.settings
+            renderer = Renderer(source.client, settings.user_agent, settings.timeout, source.get)
+            session.renderer = stack.enter_context(renderer)
         journal = journal or stack.enter_context(closing(TemporaryJournal()))
         session.stop = stop
         audit = _Audit(session, previous or Previous(), progress)
@@ -96,10 +102,11 @@ class _Audit:
             return
         frontier = Frontier(site, source, private=first.private)
         session.wait(discover.Seeds(site, source, private=first.private).load(first))
+        first = session.browse(site, first)
         stamp = records.encode([records.VERSION, __version__, run.site, settings.shape()])
         log = Log(journal, stamp, resume=resume)
         run.resumed = log.resumed
-        crawl = Crawl(site, source, frontier, log, first)
+        crawl = Crawl(site, session.source, frontier, log, first)
         with closing(crawl.parsers.workers):
             crawl.replay()
             crawl.take_start(first)
@@ -139,6 +146,7 @@ class _Audit:
             not_evaluated=judge.not_evaluated,
             switched_off=judge.switched_off,
             not_requested=dict(sorted(skipped.items())),
+            not_rendered=dict(sorted(survey.unrendered.items())),
         )
 
     def _show(self, phase: Phase, done: int, total: int, pages: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -14,6 +14,9 @@ from linkproof.audit.settings import Settings
 from linkproof.audit.site import Site
 from linkproof.audit.source import Folder, Source, parse_target
 from linkproof.net import Client, Response, start
+
+if TYPE_CHECKING:
+    from linkproof.net.browser import Renderer
 
 T = TypeVar("T")
 
@@ -33,10 +36,20 @@ class Session:
         #: The site's address: as typed at first, and then where that led.
         self.root = f"{urls.origin(source.start)}/" if source.live else source.start
         self._scope: Scope | None = None
+        self.renderer: Renderer | None = None
         # Until the start URL has answered, every request is the site's.
         self.lane = source.client.reserve(
             lambda url: not self._scope or self._scope.owns(url), settings.max_concurrent_jobs
         )
+
+    def browse(self, site: Site, first: Response) -> Response:
+        """From now on, pages are rendered if the settings say so. That needs the scope and robots.txt."""
+        if self.renderer is None:
+            return first
+        from linkproof.audit.browsing import Browsing
+
+        self.source = Browsing(self.source, site, self.renderer)
+        return self.wait(self.source.render(first))
 
     def wait(self, steps: Coroutine[Any, None, T]) -> T:
         result = start(steps)

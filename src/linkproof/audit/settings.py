@@ -49,6 +49,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     #: "Name: value" lines, sent to the site's own origin only.
     header: Texts = ()
     ignore_robots: bool = False
+    #: Run each page's scripts in Chromium, and audit what they build.
+    render: bool = False
     #: The public address of a folder.
     base_url: str | None = None
     #: This copy of the site is meant to be hidden from search engines.

@@ -43,7 +43,9 @@ class Survey:
         #: The page at the root or, where there is none, the start page.
         self.home = site.end(root) if root and site.end(root).page else site.node(start.url)
         self.graph = Graph(site)
-        finished = run.status is Status.COMPLETED and not self.blocked
+        #: The pages that the browser could not show, with the cause. They may hold links that we did not see.
+        self.unrendered = {node.url: node.page.unrendered for node in site.pages if node.page and node.page.unrendered}
+        finished = run.status is Status.COMPLETED and not self.blocked and not self.unrendered
         #: Every page that could be reached was asked for, and the settings left out none that could hold a link.
         self.complete = finished and not self.settings.only and not self._narrowed()
         self._segment = re.compile(self.settings.segment) if self.settings.segment else None

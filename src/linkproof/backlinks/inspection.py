@@ -8,7 +8,7 @@ from copy import copy
 from msgspec.structs import replace
 
 from linkproof import urls
-from linkproof.backlinks import access, judge
+from linkproof.backlinks import access, judge, second_look
 from linkproof.backlinks.judge import Match
 from linkproof.backlinks.near_misses import Search
 from linkproof.backlinks.results import Capture, Reason, Result, Verdict
@@ -85,11 +85,24 @@ async def _read(
     judged: dict[int, Result] = {}
     for wanted in rows:
         if id(wanted) not in judged:
-            result = judged[id(wanted)] = copy(blank)
-            if obstacle := await _judge(visitor, result, page, wanted) if page else found:
-                result.error = obstacle.error
-                result.add(obstacle.reason, obstacle.quote)
+            judged[id(wanted)] = await _result(visitor, blank, page or found, wanted)
+    if page and (renderer := visitor.renderer):
+        due = {id(wanted): wanted for wanted in rows if second_look.is_due(judged[id(wanted)], response)}
+        if due:
+            seen = second_look.Rendered(await renderer.render(response, styles=True))
+            captures += seen.captures() if settings.confirm else []
+            for key, wanted in due.items():
+                again = await _result(visitor, blank, seen, wanted)
+                judged[key] = second_look.conclude(judged[key], again, page, seen.document.response, wanted)
     return [copy(judged[id(wanted)]) for wanted in rows], captures, replace(response, body=b"")
+
+
+async def _result(visitor: Visitor, blank: Result, page: Mentions | access.Obstacle | None, wanted: Wanted) -> Result:
+    result = copy(blank)
+    if obstacle := await _judge(visitor, result, page, wanted) if isinstance(page, Mentions) else page:
+        result.error = obstacle.error
+        result.add(obstacle.reason, obstacle.quote)
+    return result
 
 
 async def _judge(visitor: Visitor, result: Result, page: Mentions, wanted: Wanted) -> access.Obstacle | None:

@@ -50,5 +50,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     user_agent: str = f"backlink-check/{__version__}"
     #: Fetch each defective or missing row a second time, and keep the responses as evidence.
     confirm: bool = False
+    #: Look again in Chromium at each page whose HTML lacks the link, or leaves its visibility in doubt.
+    render: bool = False
     #: The rows' own hosts may be private addresses. Switch this off for a list that someone else supplied.
     allow_private: bool = True

@@ -119,6 +119,8 @@ class Capture(Struct, frozen=True):
     headers: dict[str, str]
     sha256: str
     packed: bytes
+    #: The body is the browser's tree after the page's scripts had run, and was never received as such.
+    rendered: bool = False
 
     @classmethod
     def of(cls, response: Response) -> "Capture":

@@ -13,6 +13,7 @@ from linkproof.backlinks.order import Settings
 from linkproof.backlinks.results import Reason, TargetCheck
 from linkproof.backlinks.target import Target, page_key
 from linkproof.net import Client, Failure, Future, Hop, Read, Request, Response, start
+from linkproof.net.browser import Renderer
 from linkproof.net.messages import MAX_REDIRECTS
 from linkproof.net.robots import Robots
 from linkproof.page.directives import refresh
@@ -57,6 +58,7 @@ class Visitor:
         self.settings, self.workers = settings, workers
         #: So many pages are still to come that a worker process would pay.
         self.much_is_left = False
+        self.renderer: Renderer | None = None
         self._client = client
         self._targets = {target.key: target for target in targets if not target.is_prefix}
         self._looks: dict[Target, Future[Trail]] = {}

@@ -55,6 +55,7 @@ _FILE = click.Path(path_type=Path)
 @click.option("--user-agent", help="Its first word is the name looked up in robots.txt.  [default: Linkproof/VERSION]")
 @click.option("--header", multiple=True, metavar="'NAME: VALUE'", help="Sent to the site's origin only. Repeatable.")
 @click.option("--ignore-robots/--obey-robots", default=None, help="Request the URLs that robots.txt disallows too.")
+@click.option("--render/--no-render", default=None, help="Run each page's scripts in Chromium, and audit the result.")
 @click.option("--base-url", metavar="URL", help="The public address of a FOLDER.")
 @click.option(
     "--staging/--no-staging",

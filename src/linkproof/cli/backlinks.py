@@ -73,6 +73,9 @@ def _split(text: str | None, separator: str) -> list[str] | None:
     "--claim", is_flag=True, help="Fetch failed rows again, and write a claim to the vendor with its evidence."
 )
 @click.option(
+    "--render", is_flag=True, help="Look again in Chromium where the HTML lacks the link or it may be hidden."
+)
+@click.option(
     "--out",
     type=click.Path(path_type=Path, readable=False),
     metavar="DIR",
@@ -118,9 +121,17 @@ def command(source: str, out: Path, claim: bool, as_json: bool, **options: Any) 
 
     if options["target"] is not None:
         Target.parse(options["target"])
+    if options["render"]:
+        from linkproof.net.browser import find_chromium
+
+        find_chromium()
     delivery = read_delivery(source, format=options["format"], column=options["csv_column"], sheet=options["sheet"])
     settings = Settings(
-        jobs=options["jobs"], timeout=options["timeout"], user_agent=options["user_agent"], confirm=claim
+        jobs=options["jobs"],
+        timeout=options["timeout"],
+        user_agent=options["user_agent"],
+        confirm=claim,
+        render=options["render"],
     )
     order = _settle_order(source, delivery, settings, out, options)
     labels, paths = {"check": _("Checking"), "confirm": _("Fetching failed rows again")}, {}

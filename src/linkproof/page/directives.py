@@ -64,6 +64,8 @@ class Refresh(Struct, frozen=True, array_like=True):
     url: str
     #: None for a header.
     line: int | None
+    #: A script did it, in the browser.
+    scripted: bool = False
 
 
 def robots_rules(response: Response, document: Document | None) -> list[RobotsRule]:

@@ -139,7 +139,7 @@ def redirect_meta_refresh(page: Page, settings: Settings) -> tuple[Severity, Evi
     Why: It is slower, and Google reads a delayed refresh as a temporary move.
     Fix: Answer with a 301 redirect instead.
     """
-    if (refresh := page.refresh) is None:
+    if (refresh := page.refresh) is None or refresh.scripted:
         return None
     details = {"target": refresh.url, "seconds": refresh.seconds, "line": refresh.line}
     return Severity.MEDIUM if refresh.seconds else Severity.LOW, details

@@ -8,7 +8,8 @@ from linkproof.audit.survey import Survey
 
 
 def _answered(node: Node) -> bool:
-    return bool(node.answer and node.answer.conclusive and not node.unvisited)
+    unread = node.unvisited or (node.page and node.page.unrendered)
+    return bool(node.answer and node.answer.conclusive and not unread)
 
 
 def _known(survey: Survey, node: Node | None) -> bool:

@@ -29,6 +29,7 @@ def chunks(report: Report) -> Iterator[str]:
         "not_evaluated": report.coverage.not_evaluated,
         "switched_off": report.coverage.switched_off,
         "not_requested": report.coverage.not_requested,
+        "not_rendered": report.coverage.not_rendered,
         "load": report.load,
     }
     yield _json(head)[:-1]

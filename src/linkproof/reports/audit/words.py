@@ -44,6 +44,15 @@ SKIPS: dict[str, str] = {
     Skip.EXTERNAL: N_("on other sites, with --no-external"),
 }
 
+_UNRENDERED = {
+    "timeout": N_("its scripts did not finish in time"),
+    "crash": N_("it crashed the browser"),
+    "too_large": N_("its scripts made it too large"),
+    "left": N_("its scripts reload it or leave it"),
+    "request_failed": N_("something that it loads failed"),
+    "request_withheld": N_("it is empty without a request that an audit does not send"),
+}
+
 _UNREACHABLE: dict[str | None, str] = {
     Failure.TIMEOUT: N_("The site did not answer in time. Check that it is up, or raise --timeout."),
     Failure.DNS_ERROR: N_("The site's name could not be resolved. Check its spelling, and your network."),
@@ -142,7 +151,7 @@ def headline(task: Task) -> str:
 
 def subject(task: Task, wording: Wording) -> str:
     """What tells a task from the others of its type: a URL, or what its issues share."""
-    first, count = task.issues[0], len(task.issues)
+    first, count = task.issues[0], task.count
     if task.remainder:
         return ngettext("{count} more of this kind", "{count} more of this kind", count).format(count=number(count))
     if "url" in task.cause:
@@ -161,7 +170,7 @@ def reach(task: Task) -> str:
     """Where it is, as in "in the footer of 8,000 pages". Empty if the subject says it all."""
     count = task.pages
     sources = next((issue.sources for issue in task.issues if issue.sources), None)
-    if not sources and (len(task.issues) == 1 or not task.cause):
+    if not sources and (task.count == 1 or not task.cause):
         return ""
     linked = ngettext("linked from {count} page", "linked from {count} pages", count)
     messages = {
@@ -209,6 +218,16 @@ def changes(report: Report) -> dict[State, int]:
 
 def not_requested(report: Report) -> Iterator[tuple[str, int]]:
     return ((_(SKIPS.get(skip, skip)), count) for skip, count in report.coverage.not_requested.items())
+
+
+def not_rendered(report: Report) -> Iterator[str]:
+    """One line for each cause, with a count and the first page."""
+    by_cause: dict[str, list[str]] = {}
+    for url, cause in report.coverage.not_rendered.items():
+        by_cause.setdefault(cause, []).append(url)
+    for cause, pages in by_cause.items():
+        message = ngettext("{url} ({count} page): {cause}", "{url} ({count} pages): {cause}", len(pages))
+        yield message.format(url=pages[0], count=number(len(pages)), cause=_(_UNRENDERED[cause]))
 
 
 def load_facts(load: Load) -> Iterator[tuple[str, str]]:

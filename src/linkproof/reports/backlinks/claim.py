@@ -163,6 +163,8 @@ def _write_evidence(folder: Path, items: Items, captures: list[list[Capture]]) -
 
 def _exchange(capture: Capture, time: str) -> Iterator[str]:
     yield f"Received: {time}\nSHA-256 of the body: {capture.sha256}\n\n"
+    if capture.rendered:
+        yield "The body is this page in Chromium after its scripts had run, not as it was sent.\n\n"
     yield from (f"GET {hop.url}\nHTTP {hop.status}\n\n" for hop in capture.hops)
     yield f"GET {capture.url}\nHTTP {capture.status}\n"
     for name, values in capture.headers.items():

@@ -79,7 +79,7 @@ CODES: dict[Reason | Note, tuple[str, str]] = {
     Reason.TRUNCATED: (N_("Cut short"), N_("The server stopped before the end of the page.")),
     Reason.TOO_LARGE: (N_("Too large"), N_("The page is larger than 20 MB.")),
     Reason.NOT_HTML: (N_("Not a web page"), N_("The address leads to a file that is not HTML.")),
-    Reason.NEEDS_JAVASCRIPT: (N_("Needs JavaScript"), N_("The page is empty until its scripts run.")),
+    Reason.NEEDS_JAVASCRIPT: (N_("Needs JavaScript"), N_("The page cannot be judged without its scripts.")),
     Reason.PRIVATE_ADDRESS: (N_("Private address"), N_("The page leads to a private network, which we do not enter.")),
     Note.SEVERAL_LINKS: (
         N_("Several links"),
@@ -92,7 +92,7 @@ CODES: dict[Reason | Note, tuple[str, str]] = {
     Note.TEXT_ONLY: (N_("Plain text only"), N_("The target's address is on the page as plain text.")),
     Note.QUERY_DIFFERS: (N_("Extra parameters"), N_("The link has parameters that the target does not have.")),
     Note.SOURCE_REDIRECTED: (N_("Page redirected"), N_("The delivered address redirects to another page.")),
-    Note.JAVASCRIPT_ONLY: (N_("In a script"), N_("The target's address is in a script, which may add the link later.")),
+    Note.JAVASCRIPT_ONLY: (N_("In a script"), N_("The link is not in the page's HTML: only a script can add it.")),
     Note.MANY_OUTGOING_LINKS: (N_("Many outgoing links"), N_("The page has more than 100 links to other sites.")),
     Note.SAME_DOMAIN_REPEATED: (N_("Repeated domain"), N_("An earlier row already delivers a link from this domain.")),
     Note.TARGET_BROKEN: (N_("Your page fails"), N_("Your own target page fails, which is not the vendor's fault.")),

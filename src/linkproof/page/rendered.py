@@ -1,0 +1,70 @@
+"""The facts of a page that may have been through the browser: the tree as its scripts left it, the bytes as sent."""
+
+from msgspec.structs import replace
+
+from linkproof import urls
+from linkproof.net import Response
+from linkproof.net.messages import Rendering, Trouble
+from linkproof.page import facts
+from linkproof.page.directives import Refresh, first_with
+from linkproof.page.facts import Page
+
+_FEW_WORDS = 20
+
+
+def as_rendered(response: Response) -> Response:
+    """The response with the browser's tree for a body, if there is one."""
+    return (
+        replace(response, body=response.rendering.html) if response.rendering and response.rendering.html else response
+    )
+
+
+def is_own(url: str, response: Response) -> bool:
+    """Whether a URL is on the page's own registrable domain."""
+    return urls.domain(urls.host(url)) == urls.domain(urls.host(response.url))
+
+
+def read(response: Response) -> tuple[Page, Page]:
+    """The page to judge, and the page as it was sent. Without a browser, they are one."""
+    raw = facts.read(response)
+    if not (rendering := response.rendering) or not rendering.html:
+        return raw, raw
+    page = facts.read(as_rendered(response))
+    robots = page.robots
+    # Google does not render a page that is sent with noindex, so no script can take it back.
+    if (rule := first_with("noindex", raw.robots)) and not first_with("noindex", robots):
+        robots = [rule]
+    moved = _moved_to(response, rendering)
+    return replace(
+        page,
+        encoding=raw.encoding,
+        decodes=raw.decodes,
+        replacements=raw.replacements,
+        head=replace(page.head, stray=raw.head.stray),
+        robots=robots,
+        refresh=raw.refresh or page.refresh or (Refresh(0, moved, None, scripted=True) if moved else None),
+        scripted_links=[replace(link, line=None) for link in page.scripted_links],
+        script_sets_title=False,
+    ), raw
+
+
+def _moved_to(response: Response, rendering: Rendering) -> str | None:
+    """Where a script sends the visitor. A router that only tidies the query or the last slash sends nobody away."""
+    url = rendering.url
+    if not url or not urls.is_http(url) or url == response.url:
+        return None
+    tidied = urls.path(url).rstrip("/") == urls.path(response.url).rstrip("/")
+    return None if tidied and rendering.trouble is not Trouble.LEFT else url
+
+
+def shortfall(response: Response, page: Page) -> str | None:
+    """Why this may not be the page that a visitor gets: a `Trouble`, or `request_failed` or `request_withheld`."""
+    if not (rendering := response.rendering):
+        return None
+    if rendering.trouble and not (rendering.trouble is Trouble.LEFT and page.refresh):
+        return rendering.trouble.value
+    # Adverts fail and counters are withheld on most pages. That matters only if the page is left with nothing.
+    empty = page.content.words < _FEW_WORDS and not page.refresh
+    if any(empty or is_own(url, response) for url in rendering.failed):
+        return "request_failed"
+    return "request_withheld" if empty and rendering.withheld else None
