@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from linkproof import audit
 from support.pages import anchors, page, urlset
 
@@ -59,3 +61,15 @@ def test_an_empty_folder_is_an_empty_site():
     Path("public").mkdir()
     run = audit.run("public").run
     assert (run.status, run.pages_crawled, run.issues_found) == ("completed", 0, 0)
+
+
+@pytest.mark.parametrize("canonical", [BASE, f"{BASE}index.html", f"{BASE}en/"])
+def test_without_a_base_url_the_home_pages_canonical_gives_it(canonical):
+    own = f'<link rel="canonical" href="{BASE}en/">'
+    build(
+        {
+            "index.html": page(anchors("en/"), f'<link rel="canonical" href="{canonical}">'),
+            "en/index.html": page("", own, title=""),
+        }
+    )
+    assert ("title_missing", "en/") in found(base=None)

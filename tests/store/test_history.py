@@ -59,7 +59,7 @@ def test_an_unchanged_site_writes_no_occurrence_and_keeps_two_crawls(web, audit)
     occurrences, pages = count("Occurrence"), count("Page")
     for _ in range(3):
         audit()
-    assert (count("Occurrence"), count("Page"), count("JournalBatch")) == (occurrences, 2 * pages, 0)
+    assert (count("Occurrence"), count("Page")) == (occurrences, 2 * pages)
 
 
 def test_an_issue_out_of_sight_is_neither_fixed_nor_new(web, audit):

@@ -10,6 +10,7 @@ from linkproof.audit.journal import Log
 from linkproof.audit.parsers import Parsers
 from linkproof.audit.records import Answer, Visit, decode_visit, encode
 from linkproof.audit.report import Reason
+from linkproof.audit.revisits import Revisits
 from linkproof.audit.scope import Zone
 from linkproof.audit.site import AS_IMAGE, AS_PAGE, Node, Site
 from linkproof.audit.source import Source
@@ -23,7 +24,10 @@ _FAILURES_TO_BELIEVE = 10
 
 
 class Crawl:
-    def __init__(self, site: Site, source: Source, frontier: Frontier, log: Log, start: Response) -> None:
+    def __init__(
+        self, site: Site, source: Source, frontier: Frontier, log: Log, start: Response, revisits: Revisits
+    ) -> None:
+        self._revisits = revisits
         self._site, self._source, self._frontier, self._log = site, source, frontier, log
         self._start, self._private = start.url, start.private
         self._settings = site.settings
@@ -105,11 +109,16 @@ class Crawl:
             self._private,
             accept=_accept(node),
             follow=partial(self._may_follow, claimed, again),
+            conditions=self._revisits.conditions(node.url) if read else (),
         )
         node.busy = True
         self._own += 1
         self._pages_asked += read
-        self._source.get(request).then(partial(self._on_own, claimed, read, again))
+        on_answer = partial(self._on_own, claimed, request, again)
+        if read and (sample := self._revisits.samples.pop(node.url, None)):
+            on_answer(sample)
+        else:
+            self._source.get(request).then(on_answer)
 
     def _may_follow(self, claimed: list[Node], again: bool, url: str) -> bool:
         """Follow within the chain, which keeps its cookies, unless the target's answer is known or on its way."""
@@ -130,11 +139,17 @@ class Crawl:
         claimed.append(target)
         return True
 
-    def _on_own(self, claimed: list[Node], read: bool, again: bool, response: Response) -> None:
+    def _on_own(self, claimed: list[Node], request: Request, again: bool, response: Response) -> None:
+        read = request.read is Read.HTML
         self._own -= 1
         self._pages_asked -= read
         if response.failure is Failure.RATE_LIMITED:  # never sent: the site wants no more of us for now
             self.halted = Reason.BLOCKED
+        elif response.status == 304 and request.conditions and not response.hops:
+            if record := self._revisits.record(response):
+                self._take_record(record)
+            else:
+                self._ask(claimed[0], again=again)
         else:
             for hop, location in _without_bounces(response):
                 self._record(Visit(hop.url, Answer(hop.status, location=location)))

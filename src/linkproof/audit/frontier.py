@@ -74,6 +74,12 @@ class Frontier:
         self.known -= node.skipped is not None
         return node.skipped is None
 
+    def is_open(self, url: str) -> bool:
+        """Whether a page of the site's own origin may be requested, before anything has led to it."""
+        site = self._site
+        obeyed = site.settings.ignore_robots or site.rules(url).allows(url, self._token)
+        return url.startswith(site.scope.root) and obeyed and not site.scope.skip(url, Zone.INTERNAL, page=True)
+
     def has_robots(self, node: Node) -> bool:
         """Whether its origin's robots.txt is known. If not, it is asked for, and the URL waits."""
         site = self._site

@@ -12,6 +12,7 @@ from linkproof.audit import checks, conventions, records
 from linkproof.audit.answers import answer_of
 from linkproof.audit.checks.registry import MOST_PER_PAGE
 from linkproof.audit.records import Answer, Found, Kind, Places, Summary, Visit, encode, name_hash
+from linkproof.audit.revisits import validators_of
 from linkproof.audit.settings import Settings
 from linkproof.net import Response
 from linkproof.page import directives, rendered
@@ -38,6 +39,7 @@ class Inspector:
         answer.noindex = bool(directives.first_with("noindex", page.robots))
         answer.page = self._summary(page, response)
         visit = _visit(page, answer, answer.page)
+        visit.validators = None if self._settings.render else validators_of(response)  # scripts can change alone
         return encode(visit if page is raw else _with_lines_of(_visit(raw, answer, answer.page), visit))
 
     def summary(self, response: Response) -> Summary:

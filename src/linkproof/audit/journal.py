@@ -13,6 +13,9 @@ from msgspec import Raw
 from linkproof.errors import OutputError
 from linkproof.i18n import _
 
+#: The last batch of a crawl that has been judged and saved. It is not resumed, and serves the next as a cache.
+END = b""
+
 _FLUSH_SECONDS = 1.0
 _FLUSH_BYTES = 4_000_000
 
@@ -44,9 +47,15 @@ class TemporaryJournal:
         self._ends.append(self._ends[-1] + len(batch))
 
     def batches(self) -> Iterator[bytes]:
-        for start, end in zip(self._ends, self._ends[1:], strict=False):
-            self._file.seek(start)
-            yield self._file.read(end - start)
+        return map(self.batch, range(self.count))
+
+    @property
+    def count(self) -> int:
+        return len(self._ends) - 1
+
+    def batch(self, number: int) -> bytes:
+        self._file.seek(self._ends[number])
+        return self._file.read(self._ends[number + 1] - self._ends[number])
 
     def clear(self) -> None:
         self._ends = [0]
@@ -73,10 +82,18 @@ class Log:
         self._size = 0
         self._flushed = time.monotonic()
         self._compressor = zstandard.ZstdCompressor(level=1)
-        self.resumed = resume and next(journal.batches(), None) == stamp
+        self._stamp = stamp
+        self._usable = next(journal.batches(), None) == stamp
+        self.resumed = resume and self._usable and END not in journal.batches()
+
+    def earlier(self) -> Iterator[Raw]:
+        """The records of the last crawl, unless this one goes on from them. Read them before `begin`."""
+        return self.replay() if self._usable and not self.resumed else iter(())
+
+    def begin(self) -> None:
         if not self.resumed:
-            journal.clear()
-            journal.append(stamp)
+            self._journal.clear()
+            self._journal.append(self._stamp)
 
     def add(self, record: bytes) -> None:
         self._waiting.append(Raw(record))
@@ -95,5 +112,5 @@ class Log:
         self.flush()
         batches = self._journal.batches()
         next(batches)
-        for batch in batches:
+        for batch in filter(None, batches):
             yield from msgspec.msgpack.decode(zstandard.decompress(batch), type=list[Raw])

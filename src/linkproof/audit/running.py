@@ -22,6 +22,7 @@ from linkproof.audit.pages import page_rows
 from linkproof.audit.previous import Previous
 from linkproof.audit.probe import Prober
 from linkproof.audit.report import Coverage, Load, Reason, Report, Run, Status
+from linkproof.audit.revisits import Revisits
 from linkproof.audit.session import Session, StoppedError, opened
 from linkproof.audit.settings import Settings
 from linkproof.audit.site import Site
@@ -106,8 +107,11 @@ class _Audit:
         stamp = records.encode([records.VERSION, __version__, run.site, settings.shape()])
         log = Log(journal, stamp, resume=resume)
         run.resumed = log.resumed
-        crawl = Crawl(site, session.source, frontier, log, first)
-        with closing(crawl.parsers.workers):
+        revisits = Revisits(log.earlier())
+        crawl = Crawl(site, session.source, frontier, log, first, revisits)
+        with closing(revisits), closing(crawl.parsers.workers):
+            session.wait(revisits.verify(source, first, frontier.is_open))
+            log.begin()
             crawl.replay()
             crawl.take_start(first)
             crawl.run(session.stop, lambda: self._show(Phase.CRAWL, crawl.answered, frontier.known, len(site.pages)))

@@ -12,7 +12,7 @@ from linkproof.audit import discover
 from linkproof.audit.scope import Scope
 from linkproof.audit.settings import Settings
 from linkproof.audit.site import Site
-from linkproof.audit.source import Folder, Source, parse_target
+from linkproof.audit.source import Folder, Source, own_address, parse_target
 from linkproof.net import Client, Response, start
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def opened(target: str | Path, settings: Settings) -> Iterator[Session]:
     place = parse_target(target)
     with Client(settings.user_agent, timeout=settings.timeout, limit=_EXTERNAL_AT_ONCE) as client:
         if isinstance(place, Path):
-            base_url = urls.typed(settings.base_url or "") or "http://localhost/"
+            base_url = urls.typed(settings.base_url or "") or own_address(place) or "http://localhost/"
             yield Session(Folder(client, place, discover.split_credentials(base_url)[0]), settings)
         else:
             url, credentials = discover.split_credentials(place)

@@ -13,7 +13,9 @@ from linkproof.audit.conventions import is_local
 from linkproof.errors import InputError
 from linkproof.i18n import _
 from linkproof.net import Client, Failure, Future, Read, Request, Response
-from linkproof.net.messages import HTML_TYPES
+from linkproof.net.messages import HTML_TYPES, MAX_HTML
+from linkproof.page.directives import relations
+from linkproof.page.document import Document
 
 _INDEXES = ("index.html", "index.htm")
 # Hosts serve the first for missing pages; the others prove to a search engine who owns the site.
@@ -118,6 +120,20 @@ class Folder(Source):
         return Response(
             request.url, 200, failure, headers={"content-type": kind, "content-length": str(size)}, body=body
         )
+
+
+def own_address(folder: Path) -> str | None:
+    """Where a build says that it is served. At any other address, every page would pass for a copy of another."""
+    try:
+        with (folder / "index.html").open("rb") as file:
+            home = Document(Response("http://localhost/", body=file.read(MAX_HTML)))
+    except OSError:
+        return None
+    named = (link.url for link in relations(home) if link.is_canonical and link.url and urls.has_scheme(link.href))
+    url = next(named, "").removesuffix("index.html")
+    # A home page that only forwards to a language names a folder of the build, not the build's own address.
+    inside = url.rstrip("/").rpartition("/")[2]
+    return url.rstrip("/").removesuffix(inside) if url.count("/") > 3 and (folder / inside).is_dir() else url or None
 
 
 def parse_target(target: str | Path) -> str | Path:

@@ -4,8 +4,10 @@ import signal
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from linkproof.i18n import _, number
 
@@ -35,25 +37,33 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
         yield lambda label, done, total: None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         MofNCompleteColumn(),
         TextColumn("{task.fields[rate]}"),
-        TimeRemainingColumn(),
     )
     with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
         task = bar.add_task("", total=None, rate="")
-        shown = 0.0
+        # Rich forgets its own samples whenever the total changes, which in a crawl is all the time.
+        samples: deque[tuple[float, int]] = deque(maxlen=100)
 
         def show(label: str, done: int, total: int) -> None:
-            nonlocal shown
-            if label == bar.tasks[0].description and time.monotonic() - shown < 0.1:
+            if label != bar.tasks[0].description:
+                samples.clear()
+            elif samples and time.monotonic() - samples[-1][0] < 0.1:
                 return
-            shown, speed = time.monotonic(), bar.tasks[0].speed
-            rate = _("{rate}/s").format(rate=number(speed, 1 if speed < 10 else 0)) if speed and speed > 0 else ""
-            bar.update(task, description=label, completed=done, total=total or None, rate=rate)
+            samples.append((time.monotonic(), done))
+            bar.update(task, description=label, completed=done, total=total or None, rate=_outlook(samples, total))
 
         yield show
+
+
+def _outlook(samples: deque[tuple[float, int]], total: int) -> str:
+    """The recent rate and the time left."""
+    (began, before), (now, done) = samples[0], samples[-1]
+    speed = max(done - before, 0) / max(now - began, 0.1)
+    rate = _("{rate}/s").format(rate=number(speed, 1 if speed < 10 else 0))
+    return f"{rate}  {timedelta(seconds=round(max(total - done, 0) / speed)) if speed else '-:--:--'}"

@@ -63,6 +63,8 @@ class Request(Struct, frozen=True):
     #: A browser's own header lines, and a body that makes it a POST. Both would go to every hop: follow none.
     headers: tuple[str, ...] = ()
     body: bytes | None = None
+    #: If-None-Match and the like. They describe this URL, so they do not follow a redirect.
+    conditions: tuple[str, ...] = ()
 
 
 class Trouble(StrEnum):

@@ -107,6 +107,8 @@ class Transfer:
         if self.request.headers:  # the user's own lines win
             given = {line.partition(":")[0].lower() for line in headers}
             headers = [*headers, *(line for line in self.request.headers if line.partition(":")[0] not in given)]
+        if self.request.conditions and not self.hops:
+            headers = [*headers, *self.request.conditions]
         if not any(line[:7].lower() == "accept:" for line in headers):
             headers = [f"Accept: {self.request.accept or ACCEPT_PAGE}", *headers]
         curl.setopt(pycurl.HTTPHEADER, [line.encode() for line in headers])

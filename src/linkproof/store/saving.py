@@ -6,8 +6,9 @@ import msgspec
 from msgspec.structs import astuple
 
 from linkproof.audit.issues import SOURCES_SHOWN
+from linkproof.audit.journal import END
 from linkproof.audit.report import PageRow, Report, Status
-from linkproof.store import bulk, tallies
+from linkproof.store import bulk, fix_lists, sightings, tallies
 from linkproof.store.models import AllSources, Issue, JournalBatch, Occurrence, Page, Run
 from linkproof.store.ownership import Claim
 from linkproof.store.packing import Packer
@@ -24,8 +25,9 @@ def save(claim: Claim, report: Report) -> None:
         _save_issues(run, report)
         if run.judged:
             _save_pages(run, report)
+            sightings.record(run, report)
         if result.status is Status.COMPLETED:
-            JournalBatch.objects.filter(site=run.site).delete()
+            JournalBatch.objects.create(site=run.site, data=END)
         if run.judged and not run.site.is_folder:
             run.site.url = result.site  # where the typed address really led
             run.site.save(update_fields=["url"])
@@ -52,6 +54,8 @@ def _save_issues(run: Run, report: Report) -> None:
         Issue, ("site_id", "fingerprint"), ((site.id, name) for name in sorted(found.keys() - dict(ids).keys()))
     )
     issue_ids = dict(ids.all())
+    if run.judged:
+        fix_lists.save(run, found.values(), issue_ids)
     marked = Issue.objects.filter(site=site, resolved_at__lt=run.started_at).values_list("id", "fingerprint")
     bulk.update(Issue, ("resolved_at",), [(None, number) for number, name in marked if name in found])
     fixed = {issue.fingerprint for issue in report.fixed}

@@ -79,7 +79,7 @@ class Run(models.Model):
 
 
 class JournalBatch(models.Model):
-    """Part of the journal of a site's unfinished crawl."""
+    """Part of the journal of a site's last crawl."""
 
     site = models.ForeignKey(Site, models.CASCADE, related_name="+")
     data = models.BinaryField()
