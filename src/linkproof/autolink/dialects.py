@@ -27,6 +27,7 @@ _MARKDOWN_LINE = re.compile(
     re.VERBOSE,
 )
 _SNIPPETS = re.compile(r"-8<-+[ \t\r]*\n.*?(?:-8<-|\Z)", re.DOTALL)
+_DEFINED_TERM = re.compile(r"^.*+(?=\n(?:\r?\n)?: )", re.MULTILINE)
 _KEYS = re.compile(r"\+\+[^\s+][^\s]{0,80}?\+\+")
 _BRACKET = re.compile(r"[\[\]{}]")
 _AFTER_BRACKET = re.compile(r"\([^()\n]{0,500}\)|(?<!\[[ xX]\])\s?")  # some builders read `[a] [b]` as one link
@@ -88,6 +89,8 @@ def markdown_extensions(text: str) -> Iterator[Span]:
     yield from ((line.start(), line.end() - 1) for line in _MARKDOWN_LINE.finditer("\n" + text))
     yield from (found.span() for pattern in (_SNIPPETS, _KEYS) for found in pattern.finditer(text))
     yield from _brackets(text)
+    if "\n: " in text:
+        yield from (term.span() for term in _DEFINED_TERM.finditer(text))
     if "data-no-autolink" in text:  # as an attribute list, which follows or precedes its block
         edges = [0, *(gap.end() for gap in _EMPTY_LINE.finditer(text)), len(text)]
         for start, end in zip(edges, edges[1:], strict=False):  # noqa: RUF007
@@ -104,6 +107,8 @@ def _brackets(text: str) -> Iterator[Span]:
         stack = squares if kind in "[]" else braces
         if kind in "[{":
             stack.append(bracket.start())
+        elif stack and text.startswith("[^", stack[-1]):  # a link may touch a footnote's mark
+            yield stack.pop() + 1, end
         elif stack:
             after = _AFTER_BRACKET.match(text, end) if kind == "]" else None
             yield stack.pop(), after.end() if after else end

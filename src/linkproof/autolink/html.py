@@ -59,7 +59,13 @@ class _Tokenizer(HTMLParser):
     def handle_comment(self, data: str) -> None:
         self._note("comment", data)
 
-    handle_decl = handle_pi = unknown_decl = handle_comment
+    def handle_decl(self, decl: str) -> None:
+        self._note("comment")
+
+    def handle_pi(self, data: str) -> None:
+        self._note("comment")
+
+    unknown_decl = handle_pi
 
 
 class Html(Prose):

@@ -19,10 +19,9 @@ _PARSER = pyromark.Markdown(
     | Options.ENABLE_TASKLISTS
     | Options.ENABLE_MATH
     | Options.ENABLE_GFM
-    | Options.ENABLE_DEFINITION_LIST
 )
 _INLINE = frozenset({"Emphasis", "Strong", "Strikethrough", "Link"})
-_CLOSED = frozenset({"Heading", "Link", "Image", "CodeBlock", "HtmlBlock", "Strikethrough", "DefinitionListTitle"})
+_CLOSED = frozenset({"Heading", "Link", "Image", "CodeBlock", "HtmlBlock", "Strikethrough"})
 _BARE_URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)]")
 _LINE_BREAK = re.compile(r"<br\b", re.IGNORECASE)
 
@@ -67,7 +66,7 @@ class Markdown(Prose):
             if event == "SoftBreak":
                 self._add(" ", running=not closed)
                 continue
-            kind, value = (event, None) if isinstance(event, str) else event.popitem()
+            kind, value = (event, event) if isinstance(event, str) else event.popitem()
             if kind == "Text":
                 self._add(value, place(at["start"]), place(at["end"]), running=not closed)
                 if "://" in value and not closed:

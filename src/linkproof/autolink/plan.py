@@ -1,6 +1,6 @@
 """What would be inserted, and where. Making a plan writes nothing."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 import zstandard
 from msgspec import Struct
@@ -71,6 +71,11 @@ class Change(Struct, kw_only=True):
         before = self.document().data.decode(self.page.encoding)
         return before, EDITORS[self.page.syntax].insert(before, self.insertions(self.links))
 
+    def moved(self, offset: int) -> int:
+        """Where an offset of the text before is in the text after."""
+        link = EDITORS[self.page.syntax].link
+        return offset + sum(len(link("", href)) for start, _end, href in self.insertions(self.links) if start < offset)
+
     def insertions(self, links: Iterable[Link]) -> list[Insertion]:
         # A file in another encoding may have no way to spell the target.
         plain = self.page.encoding.startswith("utf")
@@ -94,9 +99,6 @@ class Plan(Struct, kw_only=True):
     @property
     def links(self) -> int:
         return sum(len(change.links) for change in self.changes)
-
-    def choices(self) -> Iterator[Choice]:
-        return (Choice(change.page.id, change.page.version, link) for change in self.changes for link in change.links)
 
     def add(self, change: Change, store: ContentStore) -> bool:
         """Take a change that has links, unless the store objects."""

@@ -39,6 +39,10 @@ class Job:
 
             self._flags[name] = read_urls(self._flags[name])
         self._settings = Settings.of(self._flags)
+        if self._settings.render:
+            from linkproof.net.browser import find_chromium
+
+            find_chromium()
         if target is None:
             listed = (urls.typed(text) for text in self._settings.only if not text.startswith("/"))
             if (target := next(filter(None, listed), None)) is None:
@@ -87,6 +91,8 @@ class Job:
         if accepted is not None:
             gate.compare(report, accepted)
         showing.show(report, as_json=as_json, out=out)
+        if report.run.id and not as_json:
+            _show_sightings(report.run.id)
         if default_folder and report.pages:
             _write_dated(report, default_folder)
         code = showing.conclude(report.run, explained=not as_json)
@@ -110,6 +116,19 @@ class Job:
             return auditing.run(
                 self._target, self._flags, resume=resume, baseline=baseline, stop=stop, progress=progress
             )
+
+
+def _show_sightings(run: int) -> None:
+    from linkproof.store import database
+
+    with database.opened():
+        from linkproof.store import sightings
+
+        found = sightings.of_run(run)
+    if found.confirmed or found.not_seen:
+        from linkproof.reports import autolink
+
+        click.echo("\n".join(autolink.sightings(found)))
 
 
 def _write_dated(report: Report, folder: Path) -> None:

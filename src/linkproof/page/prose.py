@@ -48,7 +48,7 @@ class Outline(Struct, frozen=True):
 
 def encoding_of(data: bytes) -> str:
     """The codec that reads a file and keeps its byte order mark as a character."""
-    return (detect(data).codec or "utf-8").lower().removesuffix("-sig")
+    return (detect(data).encoding or "utf-8").lower().removesuffix("-sig")
 
 
 def mark(number: int) -> str:

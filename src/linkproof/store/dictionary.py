@@ -9,13 +9,14 @@ from django.utils import timezone
 
 from linkproof import urls
 from linkproof.autolink import targets
+from linkproof.autolink.dictionary import LONGEST_TERM
+from linkproof.autolink.forms import propose
 from linkproof.errors import ConflictError, InputError, NotFoundError
 from linkproof.i18n import _
 from linkproof.store import history
-from linkproof.store.models import Page, Site, Term
+from linkproof.store.models import Site, Term
 from linkproof.store.texts import caseless, one_line
 
-_LONGEST_TERM = 200
 _LONGEST_TARGET = 2000
 _MOST_FORMS = 200
 
@@ -25,20 +26,17 @@ class Targets:
 
     def __init__(self, site: Site, near: str = "") -> None:
         """`near` is the one target that will be asked about, which spares reading every page."""
-        self._site = site
-        # A crawl that was cut short leaves gaps, which the one before fills.
-        crawls = list(history.runs(site).filter(judged=True).values_list("id", "status")[:2])
-        self._audited = bool(crawls)
-        wanted = [number for number, _status in (crawls[:1] if crawls and crawls[0][1] == "completed" else crawls)]
-        rows = Page.objects.filter(run__in=wanted).order_by("run")
-        if words := re.findall(r"[^\W_]+", (targets.page_key(near, site.url) or "").partition("?")[0] if near else ""):
+        self._address = address = history.address(site)
+        self._audited = history.runs(site).filter(judged=True).exists()
+        rows = history.known_pages(site)
+        if words := re.findall(r"[^\W_]+", (targets.page_key(near, address) or "").partition("?")[0] if near else ""):
             rows = rows.filter(url__icontains=urls.escaped(max(words, key=len)))
         self._indexable = dict(rows.values_list("url", "indexable"))
-        self._live = {targets.page_key(url, site.url): url for url, live in self._indexable.items() if live}
+        self._live = {targets.page_key(url, address): url for url, live in self._indexable.items() if live}
 
     def require(self, target: str) -> str:
         """The target as it will be written into pages. Raises `InputError` unless an audit found that page alive."""
-        site = self._site.url
+        site = self._address
         target = targets.internal(target, site)
         if not self._audited:
             raise InputError(_("A target must be a page that an audit has found. Crawl the site first."))
@@ -65,7 +63,8 @@ def add(
     *,
     pages: Targets | None = None,
 ) -> Term:
-    row = unsaved(site, term, target_url, is_active, forms or ())
+    """Without `forms`, the term gets its inflected forms."""
+    row = unsaved(site, term, target_url, is_active, _proposed(term) if forms is None else forms)
     row.target_url = (pages or Targets(site, row.target_url)).require(row.target_url)
     try:
         with transaction.atomic():
@@ -80,7 +79,7 @@ def edit(
 ) -> Term:
     """Raises `ConflictError` unless `lock_version` is current. Without `forms`, a term that stays keeps its own."""
     if forms is None:
-        forms = row.forms if caseless(term) == row.key else ()
+        forms = row.forms if caseless(term) == row.key else _proposed(term)
     new = unsaved(row.site, term, target_url, is_active, forms)
     if row.lock_version == lock_version and (is_active or new.target_url != row.target_url):
         # A term whose page has died can still be switched off.
@@ -103,15 +102,19 @@ def delete(row: Term, lock_version: int) -> None:
 
 def unsaved(site: Site, term: str, target_url: str, is_active: bool, forms: Iterable[str] = ()) -> Term:
     """A term with its text and its internal target checked. Whether that page lives is not asked."""
-    term = one_line(term, _LONGEST_TERM)
-    spellings = {caseless(form): one_line(form, _LONGEST_TERM) for form in forms if form.strip()}
+    term = one_line(term, LONGEST_TERM)
+    spellings = {caseless(form): one_line(form, LONGEST_TERM) for form in forms if form.strip()}
     spellings.pop(caseless(term), None)
     if len(spellings) > _MOST_FORMS:
         raise InputError(_("A term can have {count} forms at most.").format(count=_MOST_FORMS))
-    target = targets.internal(one_line(target_url, _LONGEST_TARGET), site.url)
+    target = targets.internal(one_line(target_url, _LONGEST_TARGET), history.address(site))
     return Term(
         site=site, term=term, key=caseless(term), target_url=target, is_active=is_active, forms=[*spellings.values()]
     )
+
+
+def _proposed(term: str) -> list[str]:
+    return [form for form in propose(one_line(term, LONGEST_TERM)) if len(form) <= LONGEST_TERM]
 
 
 def _duplicate(term: str) -> ConflictError:

@@ -29,6 +29,19 @@ def latest(site: Site | None) -> Run | None:
     return runs(site).exclude(status__in=ACTIVE).exclude(status="cancelled", judged=False, imported=False).first()
 
 
+def known_pages(site: Site) -> QuerySet[Page]:
+    """The last crawl's pages. If it was cut short, those of the one before come first, to fill its gaps."""
+    crawls = list(runs(site).filter(judged=True).values_list("id", "status")[:2])
+    wanted = [number for number, _status in (crawls[:1] if crawls and crawls[0][1] == "completed" else crawls)]
+    return Page.objects.filter(run__in=wanted).order_by("run", "number")
+
+
+def address(site: Site) -> str:
+    """The address under which its pages are known. A folder has one only once it has been audited."""
+    audited = runs(site).filter(judged=True).values_list("url", flat=True).first() if site.is_folder else None
+    return audited or site.url
+
+
 def find_run(site: Site | None, number: int | None) -> Run:
     """A finished run by its id or, without one, the latest."""
     if number is None:

@@ -180,6 +180,12 @@ _ROWS = [
         level=Level.SITE,
     ),
     _audit("ignore_robots", Group.SCOPE, N_("Ignore robots.txt"), N_("Request the URLs that it disallows too.")),
+    _audit(
+        "render",
+        Group.SCOPE,
+        N_("Render JavaScript"),
+        N_("Run each page’s scripts in Chromium, and audit what they build. This is much slower."),
+    ),
     _audit("no_external", Group.SCOPE, N_("Skip outgoing links"), N_("Do not check links to other sites.")),
     _audit(
         "external_timeout",
@@ -239,6 +245,24 @@ _ROWS = [
         N_("Stops all auto-linking at once, even between two edits. Audits and undoing go on."),
         bool,
         False,
+        Right.AUTO_LINK,
+    ),
+    Option(
+        "auto_linking_max_per_page",
+        Group.AUTO_LINKING,
+        N_("Links per page"),
+        N_("The most links that auto-linking puts on one page, over all its runs."),
+        Count,
+        5,
+        Right.AUTO_LINK,
+    ),
+    Option(
+        "auto_linking_max_per_target",
+        Group.AUTO_LINKING,
+        N_("Links per target"),
+        N_("The most links that auto-linking points at one page, over all its runs."),
+        Count,
+        50,
         Right.AUTO_LINK,
     ),
     _admin(

@@ -56,12 +56,12 @@ class Folder(ContentStore):
             prefix = "".join(f"{part}/" for part in Path(parent).relative_to(self._root).parts)
             pages += [prefix + name for name in sorted(names) if name[0] != "." and _syntax(name)]
         self.total = len(pages) + len(errors)
-        yield from (Skipped(str(error.filename), str(_unreadable(error))) for error in errors)
+        yield from (Skipped(_spelt(error.filename), str(_unreadable(error))) for error in errors)
         for page in pages:
             try:
                 yield self._read(page)
             except PageError as error:
-                yield Skipped(page, str(error))
+                yield Skipped(_spelt(page), str(error))
 
     def read(self, page: str) -> Document:
         self._file(page)
@@ -88,7 +88,9 @@ class Folder(ContentStore):
             data = file.read_bytes()
         except OSError as error:
             raise _unreadable(error) from error
-        encoding = "utf-8" if syntax is Syntax.MARKDOWN and data.isascii() else encoding_of(data)
+        # In Markdown, a `meta` tag is an example and declares nothing.
+        sample = data.replace(b"charset", b"") if syntax is Syntax.MARKDOWN else data
+        encoding = "utf-8" if syntax is Syntax.MARKDOWN and data.isascii() else encoding_of(sample)
         return Document(
             id=page,
             name=page,
@@ -130,6 +132,11 @@ class Folder(ContentStore):
 
 def _syntax(name: str) -> Syntax | None:
     return _SYNTAXES.get(name[name.rfind(".") :].lower())
+
+
+def _spelt(name: str) -> str:
+    """A file's name need not be valid text."""
+    return os.fsencode(name).decode(errors="replace")
 
 
 def _draft(file: Path) -> Path:

@@ -1,20 +1,36 @@
 """The tables."""
 
 from linkproof.store.models.accounts import LoginAttempt, Session, Token, User
-from linkproof.store.models.audits import ACTIVE, AllSources, Issue, JournalBatch, Occurrence, Page, Run, Trigger
+from linkproof.store.models.audits import (
+    ACTIVE,
+    AllSources,
+    FixList,
+    Issue,
+    JournalBatch,
+    Occurrence,
+    Page,
+    Run,
+    Trigger,
+)
 from linkproof.store.models.dictionary import Term
+from linkproof.store.models.edits import Edit, EditBatch, InsertedLink, ProposedLink
 from linkproof.store.models.operations import Message, Tally, Worker
 from linkproof.store.models.sites import Setting, Site
 
 __all__ = [
     "ACTIVE",
     "AllSources",
+    "Edit",
+    "EditBatch",
+    "FixList",
+    "InsertedLink",
     "Issue",
     "JournalBatch",
     "LoginAttempt",
     "Message",
     "Occurrence",
     "Page",
+    "ProposedLink",
     "Run",
     "Session",
     "Setting",

@@ -1,0 +1,122 @@
+"""linkproof autolink"""
+
+from pathlib import Path
+
+import click
+
+from linkproof.cli.options import CONTEXT, json_option, lang_option
+from linkproof.errors import InputError
+from linkproof.i18n import _
+
+_FILE = click.Path(path_type=Path)
+_ID = click.IntRange(1, 2**31 - 1)
+_SITE = "URL|FOLDER"
+
+_store_argument = click.argument("store")
+_dictionary_option = click.option(
+    "--dictionary",
+    type=_FILE,
+    metavar="FILE",
+    help="A table with term and target_url, and optionally is_active and forms.  [default: the site's stored one]",
+)
+_site_option = click.option(
+    "--site", metavar=_SITE, help="The site that STORE publishes: its audit, settings and dictionary apply."
+)
+_yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+
+
+@click.group(context_settings=CONTEXT)
+def command() -> None:
+    """Insert internal links from a dictionary, and take them back.
+
+    STORE is a folder of Markdown and HTML files, or wordpress:URL with LINKPROOF_WORDPRESS_USER and
+    LINKPROOF_WORDPRESS_PASSWORD set to an application password.
+    """
+
+
+@command.command()
+@click.argument("store", required=False)
+@click.option("--site", metavar=_SITE, required=True, help="An audited site.")
+@click.option(
+    "--max-pages",
+    type=_ID,
+    default=2000,
+    show_default=True,
+    metavar="N",
+    help="Without STORE, the most pages to request from the site.",
+)
+@click.option("--out", type=_FILE, metavar="FILE", help="Save the terms as a new dictionary, each switched off.")
+@json_option
+@lang_option
+def suggest(store: str | None, site: str, max_pages: int, out: Path | None, as_json: bool) -> None:
+    """Propose a term for each orphan or weakly linked page, with the pages that mention it."""
+    from linkproof.cli import autolink_advice
+
+    autolink_advice.suggest(store, site, max_pages, out, as_json=as_json)
+
+
+@command.command()
+@click.argument("term")
+@click.argument("target")
+@click.option("--site", metavar=_SITE, required=True, help="An audited site.")
+@click.option("--forms", metavar="A|B", help="Other spellings that get the link.  [default: its inflected forms]")
+@lang_option
+def add(term: str, target: str, site: str, forms: str | None) -> None:
+    """Add a term to a site's stored dictionary."""
+    from linkproof.cli import autolink_advice
+
+    autolink_advice.add(term, target, site, forms)
+
+
+@command.command()
+@_store_argument
+@_dictionary_option
+@_site_option
+@click.option("--out", type=_FILE, metavar="FILE", help="Save the plan as CSV, one link a row, to prune and apply.")
+@json_option
+@lang_option
+def plan(store: str, dictionary: Path | None, site: str | None, out: Path | None, as_json: bool) -> None:
+    """Show the links that would be inserted, as a diff. No page is changed."""
+    from linkproof.cli import autolink_editing
+
+    autolink_editing.plan(store, dictionary, site, out, as_json=as_json)
+
+
+@command.command()
+@_store_argument
+@_dictionary_option
+@_site_option
+@click.option("--plan", "saved", type=_FILE, metavar="FILE", help="Insert exactly the links of this saved plan.")
+@_yes_option
+@lang_option
+def apply(store: str, dictionary: Path | None, site: str | None, saved: Path | None, yes: bool) -> None:
+    """Insert the links. Each edit is logged first, so that it can be undone."""
+    if saved and dictionary:
+        raise InputError(_("--plan already names its links, so it cannot go with --dictionary."))
+    from linkproof.cli import autolink_editing
+
+    autolink_editing.apply(store, dictionary, site, saved, yes=yes)
+
+
+@command.command()
+@_store_argument
+@click.option("--batch", type=_ID, metavar="ID", help="The apply to take back.  [default: the last]")
+@_yes_option
+@lang_option
+def undo(store: str, batch: int | None, yes: bool) -> None:
+    """Take an apply back. A page that was edited since is left alone."""
+    from linkproof.cli import autolink_editing
+
+    autolink_editing.undo(store, batch, yes=yes)
+
+
+@command.command()
+@click.option("--site", metavar=_SITE, help="This site only.")
+@click.option("--batch", type=_ID, metavar="ID", help="Show each link of this apply.")
+@json_option
+@lang_option
+def log(site: str | None, batch: int | None, as_json: bool) -> None:
+    """List the applies, with the links that crawls confirmed and the orphans cured."""
+    from linkproof.cli import autolink_advice
+
+    autolink_advice.log(site, batch, as_json=as_json)

@@ -1,0 +1,148 @@
+"""The work behind `linkproof autolink plan`, `apply` and `undo`."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from linkproof import urls
+from linkproof.audit.source import parse_target
+from linkproof.autolink import plan_file
+from linkproof.autolink.content import Access, ContentStore, open_store
+from linkproof.autolink.plan import Plan
+from linkproof.cli.running import interruptible, progress_bar
+from linkproof.errors import CancelledError, InputError
+from linkproof.i18n import _
+from linkproof.reports import autolink as report
+from linkproof.reports import files
+from linkproof.reports.text import printable
+from linkproof.store import database
+
+if TYPE_CHECKING:
+    from linkproof.store.linking import Linker
+
+
+def store_at(address: str) -> ContentStore:
+    user, password = (os.environ.get(f"LINKPROOF_WORDPRESS_{name}", "") for name in ("USER", "PASSWORD"))
+    return open_store(address, Access(user, password, private_ok=True))
+
+
+def echo(lines: Iterable[str], *, err: bool = False) -> None:
+    if text := "\n".join(lines):
+        click.echo(text, err=err)
+
+
+@contextmanager
+def _opened(address: str, named: str | None, *, any_site: bool = False, register: bool = False) -> Iterator["Linker"]:
+    """Without a named site, it is the store's own, or that of its last apply, or with `any_site` the only one."""
+    place = parse_target(named) if named else None
+    with store_at(address) as store, database.opened():
+        from linkproof.store import edits, sites
+        from linkproof.store.linking import Linker
+        from linkproof.store.models import Site
+
+        if target := place or store.site:
+            site = sites.register(target) if register else sites.find(target)
+        elif last := edits.batches(store=store.address).exclude(site=None).first():
+            site = last.site
+        else:
+            known = list(Site.objects.all()[:2]) if any_site else []
+            site = sites.find(Path(store.address.partition(":")[2])) or (known[0] if len(known) == 1 else None)
+        typed = urls.origin(place) + urls.path(place) if isinstance(place, str) else None
+        yield Linker(store, site, address=typed)
+
+
+@contextmanager
+def _working(linker: "Linker", label: str) -> Iterator[None]:
+    with interruptible() as stop, progress_bar() as show:
+        linker.stop, linker.progress = stop.is_set, lambda done, total: show(label, done, total)
+        yield
+
+
+def _planned(linker: "Linker", dictionary: Path | None, saved: Path | None = None) -> Plan:
+    with _working(linker, _("Reading pages")):
+        return linker.read_plan(saved) if saved else linker.plan(dictionary)
+
+
+def show_diff(found: Plan) -> None:
+    coloured = sys.stdout.isatty()
+    for change in found.changes:
+        echo(report.diff(change, coloured=coloured))
+
+
+def _confirm(question: str) -> None:
+    """Anything but a yes is a no."""
+    click.echo(f"{question} {_('[y/N]')} ", err=True, nl=False)
+    answer = sys.stdin.buffer.readline().decode(errors="replace") if sys.stdin else ""
+    if not answer.endswith("\n") or not sys.stdin.isatty():
+        click.echo(err=True)
+    if answer.strip().lower() not in ("y", "yes", "o", "oui", "д", "да"):
+        raise CancelledError(_("Nothing was changed. Answer yes, or add --yes."))
+
+
+def plan(address: str, dictionary: Path | None, site: str | None, out: Path | None, *, as_json: bool) -> None:
+    if out:
+        if out.suffix.lower() != ".csv" or (dictionary and out.resolve() == dictionary.resolve()):
+            raise InputError(_("--out needs a CSV file of its own, such as plan.csv."))
+        files.prepare_folder(out.parent)
+    with _opened(address, site, any_site=not dictionary) as linker:
+        found = _planned(linker, dictionary)
+    if out:
+        files.write_csv(out, plan_file.HEADER, plan_file.rows(found))
+    if as_json:
+        click.echo(report.plan_json(found))
+        return
+    show_diff(found)
+    echo([*report.skipped(found.skipped), report.plan_summary(found)], err=True)
+    if out:
+        message = _("Delete the rows of {path} that you do not want, then apply it with --plan.")
+        click.echo(printable(message.format(path=out)), err=True)
+
+
+def apply(address: str, dictionary: Path | None, site: str | None, saved: Path | None, *, yes: bool) -> None:
+    with _opened(address, site, any_site=not (dictionary or saved), register=True) as linker:
+        linker.heed_kill_switch()
+        found = _planned(linker, dictionary, saved)
+        if not yes:
+            show_diff(found)
+        echo(report.skipped(found.skipped), err=True)
+        if not found.changes or not yes:
+            click.echo(report.plan_summary(found))
+        if not found.changes:
+            return
+        if not yes:
+            _confirm(_("Insert these links?"))
+        try:
+            with _working(linker, _("Inserting links")):
+                linker.apply(found)
+        finally:
+            _conclude(linker, _("Inserted: {links}, {pages}."))
+            if linker.done.pages:
+                message = _("This is batch {id}. `linkproof autolink undo` takes it back.")
+                click.echo(message.format(id=linker.done.batch))
+
+
+def _conclude(linker: "Linker", sentence: str) -> None:
+    echo(report.skipped(linker.done.skipped), err=True)
+    click.echo(report.amounts(sentence, linker.done.links, linker.done.pages))
+
+
+def undo(address: str, number: int | None, *, yes: bool) -> None:
+    with _opened(address, None) as linker:
+        from linkproof.store import edits
+
+        if (batch := linker.undoable(number)) is None:
+            click.echo(_("There is nothing to undo here."))
+            return
+        if not yes:
+            echo(report.batch(edits.summary(batch)))
+            _confirm(_("Take these links back?"))
+        try:
+            with _working(linker, _("Restoring pages")):
+                linker.undo(batch)
+        finally:
+            _conclude(linker, _("Taken back: {links}, {pages}."))

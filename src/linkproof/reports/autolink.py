@@ -1,0 +1,134 @@
+"""Auto-linking in the terminal and as JSON: a plan, its result, the log and suggestions."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+import msgspec
+
+from linkproof import urls
+from linkproof.autolink.content import Skipped
+from linkproof.autolink.log import Batch, LoggedLink, Sightings
+from linkproof.autolink.plan import Change, Plan
+from linkproof.autolink.suggestions import Need, Suggestions
+from linkproof.i18n import N_, _, ngettext, number
+from linkproof.reports.audit.document import SCHEMA
+from linkproof.reports.audit.terminal import paint
+from linkproof.reports.text import printable
+
+_STATES = {
+    "pending": (N_("perhaps written"), "yellow"),
+    "undone": (N_("undone"), None),
+    "unchecked": (N_("not crawled yet"), None),
+    "confirmed": (N_("confirmed"), "green"),
+    "not_seen": (N_("not seen"), "red"),
+}
+_MENTIONS = 3
+
+
+def as_json(**parts: object) -> bytes:
+    return msgspec.json.encode({"schema": SCHEMA, **parts})
+
+
+def plan_json(plan: Plan) -> bytes:
+    pages = [
+        {"page": change.page.id, "name": change.page.name, "url": change.url, "links": change.links}
+        for change in plan.changes
+    ]
+    summary = {"pages_read": plan.pages_read, "pages": len(pages), "links": plan.links, "skipped": len(plan.skipped)}
+    return as_json(store=plan.store, summary=summary, pages=pages, skipped=plan.skipped)
+
+
+def diff(change: Change, *, coloured: bool) -> Iterator[str]:
+    """A unified diff. An insertion adds no line, so the two sides pair up without a search."""
+    before, after = (text.split("\n") for text in change.texts())
+    count = len(before) - (before[-1] == "")
+    changed = {line for line in range(count) if before[line] != after[line]}
+    shown = sorted({near for line in changed for near in (line - 1, line, line + 1) if 0 <= near < count})
+    name = change.page.name
+    for side, prefix in (("---", "a/"), ("+++", "b/")):
+        yield paint(f"{side} {'' if urls.is_http(name) else prefix}{name}", bold=coloured) + "\t" * (" " in name)
+    for _distance, pairs in groupby(enumerate(shown), lambda pair: pair[1] - pair[0]):
+        lines = [line for _place, line in pairs]
+        span = f"{lines[0] + 1},{len(lines)}"
+        yield paint(f"@@ -{span} +{span} @@", "cyan" if coloured else None)
+        for line in lines:
+            sides = [("-", before, "red"), ("+", after, "green")] if line in changed else [(" ", before, "")]
+            for sign, text, colour in sides:
+                cells = text[line].removesuffix("\r").split("\t")
+                painted = (paint(cell, colour if coloured else None) for cell in (sign + cells[0], *cells[1:]))
+                yield "\t".join(painted) + "\r" * text[line].endswith("\r")
+                if line == len(before) - 1:
+                    yield "\\ No newline at end of file"
+
+
+def amounts(sentence: str, links: int, pages: int) -> str:
+    """Fills `{links}` and `{pages}` with counted nouns."""
+    return sentence.format(
+        links=ngettext("{count} link", "{count} links", links).format(count=number(links)),
+        pages=ngettext("{count} page", "{count} pages", pages).format(count=number(pages)),
+    )
+
+
+def plan_summary(plan: Plan) -> str:
+    if not plan.changes:
+        return amounts(_("Nothing to insert. Read: {pages}."), 0, plan.pages_read)
+    return amounts(_("To insert: {links}, {pages}."), plan.links, len(plan.changes))
+
+
+def skipped(skips: Iterable[Skipped]) -> Iterator[str]:
+    return (paint(_("Skipped {name}: {reason}").format(name=each.name, reason=each.reason), "yellow") for each in skips)
+
+
+def _excerpt(before: str, text: str, after: str) -> str:
+    return printable(before[-40:]) + paint(f"«{' '.join(text.split())}»", bold=True) + printable(after[:40])
+
+
+def _cured(targets: list[str]) -> Iterator[str]:
+    return (paint("  " + _("No longer an orphan: {url}").format(url=target), "green") for target in targets)
+
+
+def sightings(found: Sightings) -> Iterator[str]:
+    message = _("Inserted links: {confirmed} newly confirmed, {not_seen} not seen. See `linkproof autolink log`.")
+    yield message.format(confirmed=number(found.confirmed), not_seen=number(found.not_seen))
+    yield from _cured(found.cured)
+
+
+def batch(row: Batch, links: Iterable[LoggedLink] = ()) -> Iterator[str]:
+    title = _("Batch {id}, {time}, {store}")
+    yield paint(
+        title.format(id=row.id, time=f"{row.started_at.astimezone():%Y-%m-%d %H:%M}", store=row.store), bold=True
+    )
+    counts = {"confirmed": row.confirmed, "not_seen": row.not_seen, "undone": row.undone}
+    counts["unchecked"] = row.links - sum(counts.values())
+    states = (f"{_(_STATES[state][0])}: {number(count)}" for state, count in counts.items() if count)
+    yield f"  {amounts('{links}, {pages}', row.links, row.pages)} ({', '.join(states)})"
+    if row.outcome != "completed":
+        yield paint("  " + _("This apply did not reach its end."), "yellow")
+    yield from _cured(row.cured)
+    for link in links:
+        label, colour = _STATES[link.state]
+        yield f"  {printable(f'{link.name}:{link.line} → {link.target}')}  {paint(_(label), colour)}"
+        yield f"    {_excerpt(link.before, link.text, link.after)}"
+
+
+def suggestions(found: Suggestions) -> Iterator[str]:
+    for each in found.suggestions:
+        need = _("orphan") if each.need is Need.ORPHAN else _("weakly linked")
+        yield f"{paint(each.target_url, bold=True)}  {paint(need, 'red' if each.need is Need.ORPHAN else 'yellow')}"
+        count = each.mentions_total
+        message = ngettext(
+            "“{term}” could link to it from {count} page.", "“{term}” could link to it from {count} pages.", count
+        )
+        message = message if count else _("No other page could link to it with “{term}” yet.")
+        yield "  " + printable(message.format(term=each.term, count=number(count)))
+        for mention in each.mentions[:_MENTIONS]:
+            name = printable(urls.readable(mention.name))
+            yield f"    {name}: {_excerpt(mention.before, mention.text, mention.after)}"
+    for url in found.nameless:
+        yield printable(_("{url} lacks links, but its title and H1 give no term of its own.").format(url=url))
+    if not found.suggestions and not found.nameless:
+        yield _("The last audit found no orphan and no weakly linked page.")
+    if found.pages_unread:
+        yield amounts(
+            _("Not searched for mentions: {pages}. Name the STORE, or raise --max-pages."), 0, found.pages_unread
+        )

@@ -1,0 +1,104 @@
+"""Auto-linking's edit log, which is kept for good, and the links that wait for a decision."""
+
+from enum import StrEnum
+from typing import ClassVar
+
+from django.db import models
+
+from linkproof.store.models.sites import Site
+
+
+class Outcome(StrEnum):
+    #: Or its process died.
+    UNFINISHED = "unfinished"
+    COMPLETED = "completed"
+    CANCELLED = "cancelled"
+    KILL_SWITCH = "kill_switch"
+    FAILED = "failed"
+
+
+class EditState(StrEnum):
+    #: Journalled, and perhaps written. The page itself tells.
+    PENDING = "pending"
+    WRITTEN = "written"
+    UNDONE = "undone"
+
+
+class Sighting(StrEnum):
+    UNCHECKED = "unchecked"
+    CONFIRMED = "confirmed"
+    NOT_SEEN = "not_seen"
+
+
+class EditBatch(models.Model):
+    """One apply that edited, or began to."""
+
+    site = models.ForeignKey(Site, models.SET_NULL, null=True, related_name="+")
+    #: The content store's address.
+    store = models.TextField(db_index=True)
+    #: Names, since the log outlives accounts. Empty on the command line and for a scheduled apply.
+    applied_by = models.TextField(default="")
+    undone_by = models.TextField(default="")
+    outcome = models.TextField(default=Outcome.UNFINISHED.value)
+    started_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+    #: An undo went through all its pages. Those that had changed are still written.
+    undone_at = models.DateTimeField(null=True)
+
+
+class Edit(models.Model):
+    """One page's edit. The row is committed before the page is touched, and deleted if it never was."""
+
+    batch = models.ForeignKey(EditBatch, models.CASCADE, related_name="edits")
+    #: Its id and name in the content store, and what identifies it in an audit.
+    page = models.TextField()
+    name = models.TextField()
+    url = models.TextField()
+    title = models.TextField()
+    #: The page's whole content, packed, in its own encoding.
+    before = models.BinaryField()
+    after = models.BinaryField()
+    encoding = models.TextField()
+    state = models.TextField(default=EditState.PENDING.value)
+    made_at = models.DateTimeField(auto_now_add=True)
+
+
+class PlacedLink(models.Model):
+    """The fields of a planned `Link`."""
+
+    offset = models.IntegerField()
+    text = models.TextField()
+    target = models.TextField()
+    term = models.TextField()
+    line = models.IntegerField()
+    before = models.TextField()
+    after = models.TextField()
+
+    class Meta:
+        abstract = True
+
+
+class InsertedLink(PlacedLink):
+    edit = models.ForeignKey(Edit, models.CASCADE, related_name="links")
+    #: No page linked to its target in the last audit before the edit.
+    to_orphan = models.BooleanField()
+    sighting = models.TextField(default=Sighting.UNCHECKED.value)
+    #: The run that gave it this sighting. No foreign key, since old runs are deleted.
+    sighted_in = models.BigIntegerField(null=True)
+
+
+class ProposedLink(PlacedLink):
+    """A link of a site's pending plan. A rejected one stays, so that it is not proposed again."""
+
+    site = models.ForeignKey(Site, models.CASCADE, db_index=False, related_name="+")
+    store = models.TextField()
+    page = models.TextField()
+    name = models.TextField()
+    url = models.TextField()
+    version = models.TextField()
+    proposed_at = models.DateTimeField(auto_now_add=True)
+    rejected_at = models.DateTimeField(null=True)
+    rejected_by = models.TextField(default="")
+
+    class Meta:
+        indexes: ClassVar = [models.Index(fields=["site", "rejected_at"], name="proposed_link_state")]

@@ -1,0 +1,67 @@
+"""The closed loop: each crawl says which of the inserted links the site really shows."""
+
+import struct
+from collections import defaultdict
+from functools import cache
+
+from django.db.models import QuerySet
+
+from linkproof.audit.report import Report, Status
+from linkproof.autolink.atlas import Atlas, Audited
+from linkproof.autolink.log import Sightings
+from linkproof.autolink.targets import page_key
+from linkproof.store import bulk
+from linkproof.store.models import InsertedLink, Run
+from linkproof.store.models.edits import EditState, Sighting
+
+
+def _standing(site: int) -> QuerySet[InsertedLink]:
+    return InsertedLink.objects.filter(edit__batch__site=site, edit__state=EditState.WRITTEN)
+
+
+def record(run: Run, report: Report) -> None:
+    """A link whose page this crawl did not get to read keeps the sighting that it had."""
+    links = _standing(run.site_id).filter(edit__made_at__lt=report.run.started_at)
+    rows = list(links.values_list("id", "edit__url", "edit__title", "target", "sighting"))
+    if not rows:
+        return
+    site = report.run.site
+    atlas = Atlas(site, (Audited(page.url, page.indexable, page.title or "", page.h1 or "") for page in report.pages))
+    places = defaultdict(list)
+    for place, page in enumerate(report.pages):
+        places[page_key(page.url, site)].append(place)
+
+    @cache
+    def linking_to(target: str) -> set[int]:
+        packed = b"".join(report.inlinks[place] for place in places.get(page_key(target, site), ()))
+        return {place for (place,) in struct.iter_unpack("<I", packed)}
+
+    changes = []
+    for number, url, title, target, earlier in rows:
+        key = page_key(url, site) or ""
+        sources = places.get(atlas.settle([key], title), [])
+        if not linking_to(target).isdisjoint([*sources, *places.get(key, ())]):
+            sighting = Sighting.CONFIRMED
+        elif any(_conclusive(report.pages[place].status) and not report.pages[place].error for place in sources) or (
+            not sources and report.run.status is Status.COMPLETED and not report.coverage.not_evaluated
+        ):
+            sighting = Sighting.NOT_SEEN
+        else:
+            continue
+        if sighting != earlier:
+            changes.append((sighting.value, run.id, number))
+    bulk.update(InsertedLink, ("sighting", "sighted_in"), changes)
+
+
+def _conclusive(status: int | None) -> bool:
+    return status is not None and (status < 400 or status in (404, 410))
+
+
+def of_run(number: int) -> Sightings:
+    """What changed in that run."""
+    links = InsertedLink.objects.filter(sighted_in=number, edit__state=EditState.WRITTEN)
+    confirmed = links.filter(sighting=Sighting.CONFIRMED)
+    cured = confirmed.filter(to_orphan=True).order_by("target").values_list("target", flat=True).distinct()
+    return Sightings(
+        confirmed=confirmed.count(), not_seen=links.filter(sighting=Sighting.NOT_SEEN).count(), cured=list(cured)
+    )

@@ -1,0 +1,65 @@
+"""Shorthands for tests of auto-linking."""
+
+from pathlib import Path
+
+from linkproof.autolink import planner
+from linkproof.autolink.atlas import Atlas
+from linkproof.autolink.content import ContentStore, Document, Syntax, fingerprint
+from linkproof.autolink.dictionary import Dictionary, Term
+
+TERMS = [
+    Term("heat pump", "/pumps/", ("heat pumps",)),
+    Term("heat", "/heat/"),
+    Term("tank", "/tanks/"),
+    Term("été", "/ete/"),
+    Term("тёплый пол", "/pol/", ("тёплого пола",)),
+    Term("R&D", "/research/?a=1&b=2"),
+    Term("C++", "/c_(language)/"),
+]
+
+
+class Texts(ContentStore):
+    """Pages in memory, by file name. A name that ends in `.post` is a WordPress post."""
+
+    address = "texts:"
+
+    def __init__(self, pages):
+        self.pages = dict(pages)
+
+    def documents(self):
+        return map(self.read, self.pages)
+
+    def read(self, page):
+        syntax = {"html": Syntax.HTML, "post": Syntax.WORDPRESS}.get(page.rpartition(".")[2], Syntax.MARKDOWN)
+        data = self.pages[page].encode()
+        return Document(id=page, name=page, path=page, root="docs", syntax=syntax, data=data, version=fingerprint(data))
+
+    def write(self, document, data):
+        self.pages[document.id] = data.decode()
+
+
+def planned(pages, terms=TERMS, atlas=None, **options):
+    atlas = atlas or Atlas("https://site.test/")
+    return planner.make(Texts(pages), Dictionary(terms, atlas.site), atlas, **options)
+
+
+def linked(pages, **options):
+    """The pages as they would be after an apply."""
+    return {**pages, **{change.page.id: change.texts()[1] for change in planned(pages, **options).changes}}
+
+
+def write(pages, folder="content"):
+    for name, text in pages.items():
+        (file := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode() if isinstance(text, str) else text)
+
+
+def read(folder="content"):
+    files = (file for file in Path(folder).rglob("*") if file.is_file())
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+
+
+def terms(*rows, header="term,target_url"):
+    """Writes a dictionary, and gives the arguments that name it."""
+    Path("terms.csv").write_text("\n".join([header, *(rows or ["heat pump,/pumps/", "tank,/tanks/"])]) + "\n")
+    return "--dictionary", "terms.csv"
