@@ -187,3 +187,8 @@ def test_any_text_gives_urls_or_an_input_error(pieces, name):
 def test_a_path_is_never_taken_for_a_header():
     rows = read("/a,/b\n/old,/new\n", columns=MOVES).rows
     assert [tuple(row.cells.values()) for row in rows] == [("/a", "/b"), ("/old", "/new")]
+
+
+def test_bytes_of_no_known_encoding():
+    with pytest.raises(InputError):
+        read(b"Order \xc8\n\n\x01\x00der \x9d\n")

@@ -21,7 +21,7 @@ _SAMPLE = 20_000
 
 
 def decode(data: bytes, name: str) -> str:
-    text = data.decode(detect(data, _ENCODINGS).codec or "utf-8").removeprefix("\ufeff")
+    text = data.decode(detect(data, _ENCODINGS).codec or "utf-8", "replace").removeprefix("\ufeff")
     if "\x00" in text:
         raise InputError(_("{name} is not a text file. Save it as XLSX, or as CSV in UTF-8.").format(name=name))
     return text.replace("\r\n", "\n").replace("\r", "\n")

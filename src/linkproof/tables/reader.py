@@ -32,7 +32,7 @@ def read_table(
     A file with a header and no rows gives an empty table.
     """
     name = "stdin" if fspath(source) in STANDARD_INPUT else Path(source).name
-    data = _read(fspath(source), name)
+    data = read_bytes(fspath(source), name)
     format = Format.XLSX if data.startswith(_ZIP) else format or _EXTENSIONS.get(Path(name).suffix.lower(), Format.TXT)
     if format is Format.XLSX:
         sheet, grid, layout = _from_workbook(data, columns, name, sheet)
@@ -50,7 +50,7 @@ def read_table(
     return Table(name, format, sheet, labels, rows, skipped)
 
 
-def _read(source: str, name: str) -> bytes:
+def read_bytes(source: str, name: str) -> bytes:
     try:
         if source in STANDARD_INPUT:
             data = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
