@@ -21,6 +21,7 @@ COMMANDS = {
     "mute": "Stop counting one issue, with a reason.",
     "config": "Read and change stored settings.",
     "backlinks": "Verify a delivered list of backlinks (also: backlink-check).",
+    "campaign": "Monitor delivered backlinks over time.",
     "autolink": "Insert internal links from a dictionary, and take them back.",
     "checks": "List the audit's checks, or explain one.",
     "redirects": "Check that a migration's old URLs reach their new ones.",
@@ -29,6 +30,7 @@ COMMANDS = {
     "site": "Choose the sites that the service crawls.",
     "user": "Manage the people who may use the service.",
     "token": "Manage API tokens.",
+    "import-legacy": "Import runs, issues and the dictionary from an earlier installation.",
     "demo": "Run both jobs on a bundled sample site, on loopback.",
 }
 
@@ -46,7 +48,7 @@ class LazyGroup(click.Group):
 
 
 def _load(name: str) -> click.Command:
-    command: click.Command = import_module(f"linkproof.cli.{name}").command
+    command: click.Command = import_module(f"linkproof.cli.{name.replace('-', '_')}").command
     return command
 
 

@@ -9,6 +9,20 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Campaign",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                ("key", models.TextField()),
+                ("schedule", models.TextField(null=True)),
+                ("scheduled_since", models.DateTimeField()),
+                ("allow_private", models.BooleanField(default=False)),
+                ("settings", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField()),
+                ("retired_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="EditBatch",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -28,6 +42,42 @@ class Migration(migrations.Migration):
                 ("fingerprint", models.TextField()),
                 ("muted", models.TextField(null=True)),
                 ("resolved_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("url", models.TextField()),
+                ("status", models.TextField()),
+                ("reason", models.TextField(null=True)),
+                ("detail", models.TextField(null=True)),
+                ("started_at", models.DateTimeField()),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("pages_crawled", models.BigIntegerField(default=0)),
+                ("issues_found", models.BigIntegerField(default=0)),
+                ("pending", models.BigIntegerField(default=0)),
+                ("resumed", models.BooleanField(default=False)),
+                ("compared", models.BooleanField(default=False)),
+                ("judged", models.BooleanField(default=False)),
+                ("counts", models.JSONField(default=dict)),
+                ("coverage", models.JSONField(default=dict)),
+                ("load", models.JSONField(default=dict)),
+                ("owner", models.TextField(default="")),
+                ("epoch", models.IntegerField(default=0)),
+                ("heartbeat", models.DateTimeField(null=True)),
+                ("trigger", models.TextField(default="command")),
+                ("idempotency_key", models.TextField(null=True)),
+                ("queued_at", models.DateTimeField(null=True)),
+                ("paused", models.BooleanField(default=False)),
+                ("cancel_requested", models.BooleanField(default=False)),
+                ("takeovers", models.IntegerField(default=0)),
+                ("seconds", models.FloatField(default=0)),
+                ("pages_before", models.BigIntegerField(default=0)),
+                ("follow_up_due", models.BooleanField(default=False)),
+                ("announced", models.BooleanField(default=False)),
+                ("imported", models.BooleanField(default=False)),
+                ("external_id", models.TextField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -56,6 +106,118 @@ class Migration(migrations.Migration):
                 ("name", models.TextField(unique=True)),
                 ("machine", models.TextField()),
                 ("heartbeat", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="CampaignCheck",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("status", models.TextField()),
+                ("trigger", models.TextField()),
+                ("claim_language", models.TextField(null=True)),
+                ("queued_at", models.DateTimeField()),
+                ("started_at", models.DateTimeField(null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("phase", models.TextField(default="check")),
+                ("done", models.IntegerField(default=0)),
+                ("total", models.IntegerField(default=0)),
+                ("counts", models.JSONField(default=dict)),
+                ("detail", models.TextField(null=True)),
+                ("owner", models.TextField(default="")),
+                ("epoch", models.IntegerField(default=0)),
+                ("heartbeat", models.DateTimeField(null=True)),
+                ("cancel_requested", models.BooleanField(default=False)),
+                ("announced", models.BooleanField(default=False)),
+                (
+                    "campaign",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="checks", to="store.campaign"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ClaimFile",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("prepared_at", models.DateTimeField()),
+                ("links", models.IntegerField()),
+                ("archive", models.BinaryField()),
+                (
+                    "campaign",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.campaign"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                ("terms", models.JSONField()),
+                ("uploaded", models.BooleanField()),
+                ("added_at", models.DateTimeField()),
+                (
+                    "campaign",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="deliveries", to="store.campaign"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Backlink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.TextField()),
+                ("target", models.TextField()),
+                ("anchor", models.TextField(null=True)),
+                ("price", models.TextField(null=True)),
+                ("currency", models.TextField(null=True)),
+                ("vendor", models.TextField(null=True)),
+                ("order_number", models.TextField(null=True)),
+                ("expires", models.DateField(null=True)),
+                ("line", models.IntegerField(null=True)),
+                ("target_site", models.TextField()),
+                ("retired_at", models.DateTimeField(null=True)),
+                ("standing", models.TextField()),
+                ("reasons", models.TextField()),
+                ("checked_at", models.DateTimeField(null=True)),
+                ("first_seen", models.DateTimeField(null=True)),
+                ("last_seen", models.DateTimeField(null=True)),
+                ("lost_at", models.DateTimeField(null=True)),
+                ("missed_at", models.DateTimeField(null=True)),
+                ("unverified_since", models.DateTimeField(null=True)),
+                ("unresolved_since", models.DateTimeField(null=True)),
+                ("review_at", models.DateTimeField(null=True)),
+                ("anchor_seen", models.TextField(null=True)),
+                ("followed", models.BooleanField(null=True)),
+                ("leads_to", models.TextField(null=True)),
+                ("announced", models.DateField(null=True)),
+                ("result", models.TextField(null=True)),
+                (
+                    "resold_from",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="store.backlink"
+                    ),
+                ),
+                (
+                    "campaign",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="links",
+                        to="store.campaign",
+                    ),
+                ),
+                (
+                    "delivery",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="links", to="store.delivery"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -105,6 +267,33 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="LinkEvent",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("author", models.TextField(null=True)),
+                ("at", models.DateTimeField()),
+                ("kind", models.TextField()),
+                ("reasons", models.TextField()),
+                ("before", models.TextField(null=True)),
+                ("after", models.TextField(null=True)),
+                (
+                    "found_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="events",
+                        to="store.campaigncheck",
+                    ),
+                ),
+                (
+                    "link",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="events", to="store.backlink"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="LoginAttempt",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -117,46 +306,70 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Run",
+            name="Page",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.IntegerField()),
                 ("url", models.TextField()),
-                ("status", models.TextField()),
-                ("reason", models.TextField(null=True)),
-                ("detail", models.TextField(null=True)),
-                ("started_at", models.DateTimeField()),
-                ("finished_at", models.DateTimeField(null=True)),
-                ("pages_crawled", models.BigIntegerField(default=0)),
-                ("issues_found", models.BigIntegerField(default=0)),
-                ("pending", models.BigIntegerField(default=0)),
-                ("resumed", models.BooleanField(default=False)),
-                ("compared", models.BooleanField(default=False)),
-                ("judged", models.BooleanField(default=False)),
-                ("counts", models.JSONField(default=dict)),
-                ("coverage", models.JSONField(default=dict)),
-                ("load", models.JSONField(default=dict)),
-                ("owner", models.TextField(default="")),
-                ("epoch", models.IntegerField(default=0)),
-                ("heartbeat", models.DateTimeField(null=True)),
-                ("trigger", models.TextField(default="command")),
-                ("idempotency_key", models.TextField(null=True)),
-                ("queued_at", models.DateTimeField(null=True)),
-                ("paused", models.BooleanField(default=False)),
-                ("cancel_requested", models.BooleanField(default=False)),
-                ("takeovers", models.IntegerField(default=0)),
-                ("seconds", models.FloatField(default=0)),
-                ("pages_before", models.BigIntegerField(default=0)),
-                ("follow_up_due", models.BooleanField(default=False)),
-                ("announced", models.BooleanField(default=False)),
-                ("imported", models.BooleanField(default=False)),
-                ("external_id", models.TextField(null=True)),
+                ("status", models.IntegerField(null=True)),
+                ("error", models.TextField(null=True)),
+                ("redirects_to", models.TextField(null=True)),
+                ("depth", models.IntegerField(null=True)),
+                ("inlinks", models.IntegerField()),
+                ("rank", models.FloatField()),
+                ("response_ms", models.IntegerField()),
+                ("size", models.BigIntegerField(null=True)),
+                ("in_sitemap", models.BooleanField()),
+                ("lastmod", models.TextField(null=True)),
+                ("indexable", models.BooleanField()),
+                ("title", models.TextField(null=True)),
+                ("description", models.TextField(null=True)),
+                ("h1", models.TextField(null=True)),
+                ("lang", models.TextField(null=True)),
+                ("words", models.IntegerField(null=True)),
+                ("canonical", models.TextField(null=True)),
+                ("body_hash", models.TextField(null=True)),
+                ("linked_from", models.BinaryField()),
                 (
-                    "site",
+                    "run",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="store.site"
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.run"
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="AllSources",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("fingerprint", models.TextField()),
+                ("sources", models.BinaryField()),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.run"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Setting",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.TextField()),
+                ("value", models.JSONField()),
+                (
+                    "site",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.site"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="site",
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="store.site"),
         ),
         migrations.CreateModel(
             name="ProposedLink",
@@ -271,6 +484,13 @@ class Migration(migrations.Migration):
                 null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="store.site"
             ),
         ),
+        migrations.AddField(
+            model_name="campaign",
+            name="site",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="campaigns", to="store.site"
+            ),
+        ),
         migrations.CreateModel(
             name="Tally",
             fields=[
@@ -297,6 +517,7 @@ class Migration(migrations.Migration):
                 ("forms", models.JSONField(default=list)),
                 ("lock_version", models.IntegerField(default=0)),
                 ("external_id", models.TextField(null=True)),
+                ("imported_version", models.IntegerField(null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("updated_at", models.DateTimeField(auto_now=True)),
                 (
@@ -321,6 +542,18 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created_at", models.DateTimeField()),
+                ("delivery", models.TextField()),
+                (
+                    "user",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.user"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Token",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -336,80 +569,47 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Page",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("number", models.IntegerField()),
-                ("url", models.TextField()),
-                ("status", models.IntegerField(null=True)),
-                ("error", models.TextField(null=True)),
-                ("redirects_to", models.TextField(null=True)),
-                ("depth", models.IntegerField(null=True)),
-                ("inlinks", models.IntegerField()),
-                ("rank", models.FloatField()),
-                ("response_ms", models.IntegerField()),
-                ("size", models.BigIntegerField(null=True)),
-                ("in_sitemap", models.BooleanField()),
-                ("lastmod", models.TextField(null=True)),
-                ("indexable", models.BooleanField()),
-                ("title", models.TextField(null=True)),
-                ("description", models.TextField(null=True)),
-                ("h1", models.TextField(null=True)),
-                ("lang", models.TextField(null=True)),
-                ("words", models.IntegerField(null=True)),
-                ("canonical", models.TextField(null=True)),
-                ("body_hash", models.TextField(null=True)),
-                ("linked_from", models.BinaryField()),
-                (
-                    "run",
-                    models.ForeignKey(
-                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.run"
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("run", "number"), name="one_page_per_number")],
-            },
+        migrations.AddIndex(
+            model_name="campaigncheck",
+            index=models.Index(fields=["status"], name="check_status"),
         ),
-        migrations.CreateModel(
-            name="AllSources",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("fingerprint", models.TextField()),
-                ("sources", models.BinaryField()),
-                (
-                    "run",
-                    models.ForeignKey(
-                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.run"
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("run", "fingerprint"), name="one_source_list")],
-            },
+        migrations.AddIndex(
+            model_name="campaigncheck",
+            index=models.Index(
+                condition=models.Q(("announced", False)), fields=["announced"], name="check_unannounced"
+            ),
         ),
-        migrations.CreateModel(
-            name="Setting",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("key", models.TextField()),
-                ("value", models.JSONField()),
-                (
-                    "site",
-                    models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.site"
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("site", "key"), name="one_setting_per_site"),
-                    models.UniqueConstraint(
-                        condition=models.Q(("site", None)), fields=("key",), name="one_default_setting"
-                    ),
-                ],
-            },
+        migrations.AddConstraint(
+            model_name="campaigncheck",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status__in", ("queued", "running"))), fields=("campaign",), name="one_active_check"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="backlink",
+            index=models.Index(fields=["campaign", "id"], name="backlink_order"),
+        ),
+        migrations.AddIndex(
+            model_name="backlink",
+            index=models.Index(fields=["target_site"], name="backlink_target"),
+        ),
+        migrations.AddConstraint(
+            model_name="page",
+            constraint=models.UniqueConstraint(fields=("run", "number"), name="one_page_per_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="allsources",
+            constraint=models.UniqueConstraint(fields=("run", "fingerprint"), name="one_source_list"),
+        ),
+        migrations.AddConstraint(
+            model_name="setting",
+            constraint=models.UniqueConstraint(fields=("site", "key"), name="one_setting_per_site"),
+        ),
+        migrations.AddConstraint(
+            model_name="setting",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("site", None)), fields=("key",), name="one_default_setting"
+            ),
         ),
         migrations.AddIndex(
             model_name="run",
@@ -482,6 +682,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="issue",
             constraint=models.UniqueConstraint(fields=("site", "fingerprint"), name="one_issue_per_site"),
+        ),
+        migrations.AddConstraint(
+            model_name="campaign",
+            constraint=models.UniqueConstraint(fields=("site", "key"), name="one_campaign_per_name"),
         ),
         migrations.AddConstraint(
             model_name="tally",

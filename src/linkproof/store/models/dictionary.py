@@ -19,6 +19,8 @@ class Term(models.Model):
     lock_version = models.IntegerField(default=0)
     #: Its id in the installation that it was imported from.
     external_id = models.TextField(null=True)
+    #: Its `lock_version` as the last import left it. A higher one means that someone has edited it here since.
+    imported_version = models.IntegerField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(auto_now=True)
 

@@ -1,0 +1,53 @@
+"""The TOML file that says where an earlier installation's data is, and what its columns are called."""
+
+import tomllib
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, field
+
+from linkproof.errors import InputError
+from linkproof.i18n import _
+
+
+class Mapping(Struct, forbid_unknown_fields=True):
+    #: Empty for the usual name.
+    table: str = ""
+    #: A CSV export, in place of the table.
+    file: str | None = None
+    #: Our name for a column, to theirs.
+    columns: dict[str, str] = {}
+    #: For a column, their values to ours.
+    values: dict[str, dict[str, str]] = {}
+
+
+class Profile(Struct, forbid_unknown_fields=True):
+    site: str
+    #: A PostgreSQL URL, or the path of a SQLite file.
+    database: str | None = None
+    #: The zone of times that name none.
+    timezone: str = "UTC"
+    #: False takes the dictionary alone.
+    history: bool = True
+    runs: Mapping = field(default_factory=Mapping)
+    issues: Mapping = field(default_factory=Mapping)
+    dictionary: Mapping = field(default_factory=Mapping)
+
+
+def read(path: Path) -> Profile:
+    """Paths in the profile come back relative to its own folder."""
+    try:
+        profile = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Profile)
+    except OSError as error:
+        raise InputError(_("Cannot read {path}: {reason}.").format(path=path, reason=error.strerror)) from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(_("{name} is not a usable profile: {problem}.").format(name=path, problem=error)) from error
+    mappings = {"runs": profile.runs, "issues": profile.issues, "dictionary": profile.dictionary}
+    if not profile.database and not any(mapping.file for mapping in mappings.values()):
+        raise InputError(_("{name} names neither a database nor a file.").format(name=path))
+    for name, mapping in mappings.items():
+        mapping.table = mapping.table or f"cms_seo_engine_{name}"
+        mapping.file = mapping.file and str(path.parent / mapping.file)
+    if profile.database and "://" not in (place := profile.database.removeprefix("sqlite:///")):
+        profile.database = str(path.parent / place)
+    return profile
