@@ -60,6 +60,8 @@ class Received:
     url: str
     headers: dict
     time: float = field(default_factory=time.monotonic)
+    method: str = "GET"
+    body: bytes = b""
 
 
 class Web(dict):
@@ -171,7 +173,9 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         target = self.requestline.split()[1]
         origin = f"{'https' if self.server.secure else 'http'}://{headers['host']}"
-        answer = self.server.web.answer(Received(origin + target if target[0] == "/" else target, headers))
+        sent = self.rfile.read(int(headers.get("content-length", 0)))
+        url = origin + target if target[0] == "/" else target
+        answer = self.server.web.answer(Received(url, headers, method=self.command, body=sent))
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body
         self.close_connection = answer is HANG_UP or callable(body) or answer.length is not None
         if answer is HANG_UP:
@@ -185,6 +189,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(head if callable(body) else head + body)
         for chunk in body() if callable(body) else ():
             self.wfile.write(chunk)
+
+    do_POST = do_GET
 
     def log_message(self, *arguments):
         pass

@@ -30,11 +30,12 @@ def read(response: Response) -> tuple[Page, Page]:
     if not (rendering := response.rendering) or not rendering.html:
         return raw, raw
     page = facts.read(as_rendered(response))
+    if not (raw.refresh or page.refresh) and (moved := _moved_to(response, rendering)):
+        return replace(raw, refresh=Refresh(0, moved, None, scripted=True)), raw  # the tree is another page's by now
     robots = page.robots
     # Google does not render a page that is sent with noindex, so no script can take it back.
     if (rule := first_with("noindex", raw.robots)) and not first_with("noindex", robots):
         robots = [rule]
-    moved = _moved_to(response, rendering)
     return replace(
         page,
         encoding=raw.encoding,
@@ -42,7 +43,7 @@ def read(response: Response) -> tuple[Page, Page]:
         replacements=raw.replacements,
         head=replace(page.head, stray=raw.head.stray),
         robots=robots,
-        refresh=raw.refresh or page.refresh or (Refresh(0, moved, None, scripted=True) if moved else None),
+        refresh=raw.refresh or page.refresh,
         scripted_links=[replace(link, line=None) for link in page.scripted_links],
         script_sets_title=False,
     ), raw

@@ -22,7 +22,7 @@ TABS = min((os.cpu_count() or 1) + 1, 8)
 _FLAGS = [
     "--proxy-server=http://nowhere.invalid",
     "--proxy-bypass-list=<-loopback>",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ^NOTFOUND",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",

@@ -12,8 +12,7 @@ from linkproof.net import walls
 from linkproof.net.future import Future
 from linkproof.net.messages import Failure, Read, Request, Response
 
-MOST_REQUESTS = 500
-
+_MOST_REQUESTS, _MOST_BYTES = 500, 100_000_000
 _FILES = ("Script", "Stylesheet")
 _DATA = ("XHR", "Fetch")
 _CACHE_BYTES = 64_000_000
@@ -74,7 +73,7 @@ class Relay:
 
     def __init__(self, files: Files, permits: Callable[[str], bool]) -> None:
         self._files, self._permits = files, permits
-        self._count = 0
+        self._count = self._bytes = 0
         self.failed: list[str] = []
         self.withheld: list[str] = []
 
@@ -83,7 +82,7 @@ class Relay:
         if call.kind not in (*_FILES, *_DATA, "Other") or not urls.is_http(call.url):  # a worker's script is "Other"
             return None
         self._count += 1
-        if self._count > MOST_REQUESTS:
+        if self._count > _MOST_REQUESTS or self._bytes > _MOST_BYTES:
             self.failed.append(call.url)
             return None
         if not (_only_reads(call) and self._permits(call.url)):
@@ -91,7 +90,7 @@ class Relay:
             return None
         request = Request(
             call.url,
-            Read.ALL,
+            Read.NOTHING if call.method == "HEAD" else Read.ALL,
             call.private_ok,
             patience=_PATIENCE,
             accept=call.headers.get("accept", "*/*"),
@@ -101,6 +100,7 @@ class Relay:
         )
         shared = call.kind in _FILES
         response = await (self._files.once(request, call.headers.get("origin")) if shared else self._files.get(request))
+        self._bytes += len(response.body)
         walled = walls.challenge_header(response) or (response.is_html and walls.wall_marker(response))
         if walled or _may_work_for_visitors(response, call):
             self.failed.append(call.url)

@@ -21,8 +21,8 @@ Ask = Callable[[Call, Callable[[Response | None], object]], None]
 PAGE_SECONDS = 5
 
 _SNAPSHOT = files(__package__).joinpath("snapshot.js").read_text(encoding="utf-8")
-_SNAPSHOT_SECONDS, _WORKER_SECONDS = 2, 0.3
-_MOST_ROUNDS = 6
+_SNAPSHOT_SECONDS, _FRAME_SECONDS, _WORKER_SECONDS = 2, 5, 0.3
+_MOST_ROUNDS, _AT_ONCE = 6, 8
 _TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 # An image that failed would set off the page's fallbacks, which rewrite its address.
 _PIXEL = Response(
@@ -48,6 +48,7 @@ class Tab:
         self._sheets: dict[str, bytes] = {}
         self._spent, self._quiet = asyncio.Event(), asyncio.Event()
         self._quiet.set()
+        self._places = asyncio.Semaphore(_AT_ONCE)
         self._deadline = asyncio.timeout(seconds)
         self._latest = self._loop.time() + 3 * seconds
 
@@ -68,7 +69,7 @@ class Tab:
             self._over = True
         if not self._crashed and trouble is not Trouble.CRASH:
             with suppress(TimeoutError, Error):
-                async with asyncio.timeout(_SNAPSHOT_SECONDS if trouble else self._seconds):
+                async with asyncio.timeout(_SNAPSHOT_SECONDS if trouble and not self._leaves_for else self._seconds):
                     return await self._snapshot(trouble, styles)
         return Rendering(trouble=Trouble.CRASH if self._crashed else trouble or Trouble.TIMEOUT)
 
@@ -81,7 +82,8 @@ class Tab:
         # Frames and workers keep real time. What they set off gets further rounds, which a page that polls uses up.
         for _round in range(_MOST_ROUNDS):
             asked = self._asked
-            await self._evaluate(_TWO_FRAMES)
+            with suppress(TimeoutError):  # a page that stopped its own loading may never be drawn
+                await asyncio.wait_for(self._evaluate(_TWO_FRAMES), _FRAME_SECONDS)
             if self._window.workers:
                 await asyncio.sleep(_WORKER_SECONDS)
             await self._quiet.wait()
@@ -122,7 +124,7 @@ class Tab:
         """Time spent waiting for the client, which has its own limits, is not the page's fault."""
         if not (self._over or self._deadline.expired()):
             soonest = self._latest if self._out else self._loop.time() + self._seconds
-            self._deadline.reschedule(0 if self._crashed else min(soonest, self._latest))
+            self._deadline.reschedule(0 if self._crashed or self._leaves_for else min(soonest, self._latest))
 
     async def _on_request(self, event: dict[str, Any]) -> None:
         response, identity = await self._answer(event), {"requestId": event["requestId"]}
@@ -142,8 +144,6 @@ class Tab:
             return _PIXEL
         if request["method"] == "OPTIONS" and "access-control-request-method" in headers:
             return _preflight(headers)
-        if self._over:
-            return None
         body = b"".join(b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ()))
         private_ok = self._trust.get(event.get("redirectedRequestId", ""), self._page.private)
         response = await self._relay(Call(request["url"], request["method"], kind, headers, body, private_ok))
@@ -158,6 +158,7 @@ class Tab:
             self._served = True
             return self._page
         self._leaves_for = self._leaves_for or (request["url"] if request["method"] == "GET" else self._page.url)
+        self._set_deadline()
         return _STAY
 
     async def _relay(self, call: Call) -> Response | None:
@@ -170,8 +171,11 @@ class Tab:
         self._asked += 1
         self._quiet.clear()
         self._set_deadline()
-        self._ask(call, answer)
-        response = await answered.get()
+        response = None
+        async with self._places:  # so that a page which has ended leaves few requests in the client's queue
+            if not self._over:
+                self._ask(call, answer)
+                response = await answered.get()
         self._out -= 1
         if not self._out:
             self._quiet.set()

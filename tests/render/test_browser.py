@@ -1,0 +1,159 @@
+"""What the browser may reach, and what a page can do to it."""
+
+import os
+import select
+import signal
+import socket
+from contextlib import ExitStack
+
+import pytest
+
+from linkproof.net import Client, Request
+from linkproof.net.browser import Renderer, may_change
+from linkproof.net.browser.relay import Call, _only_reads
+from linkproof.net.messages import Response, Trouble
+from support.scripts import descendants, js, script
+from support.web import PUBLIC, Answer, moved, plain
+
+SHOW = "<body><script>const show = (text) => document.body.append(`[${text}]`);</script>"
+
+
+def render(*addresses, private_ok=False):
+    with Client("tester/1") as client, Renderer(client, "tester/1", 60) as renderer:
+        pages = [client.wait(client.get(Request(url, private_ok=private_ok))) for url in addresses]
+        return [client.wait(future).rendering for future in [renderer.render(page) for page in pages]]
+
+
+def test_a_public_page_reaches_no_private_address(web):
+    with ExitStack() as stack:
+        listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        port = listener.getsockname()[1]
+        datagrams = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+        datagrams.bind(("127.0.0.1", port))
+        inside = f"127.0.0.1:{port}"
+        attempts = f"""
+            for (const url of ["http://{inside}/", "http://intranet.test/", "http://site.test/inward"])
+                fetch(url, {{mode: "no-cors"}}).catch(() => 0);
+            new WebSocket("ws://{inside}/");
+            new EventSource("http://{inside}/");"""
+        web["http://site.test/inward"] = moved("http://localhost/")
+        web["http://site.test/worker.js"] = js(attempts + "fetch('/from-worker');")
+        web["http://site.test/"] = (
+            SHOW
+            + "".join(f'<link rel={rel} href="http://{inside}/">' for rel in ("preconnect", "prefetch", "stylesheet"))
+            + f'<iframe src="http://{inside}/"></iframe><img src="http://{inside}/"><script src="/inward"></script>'
+            + f'<script type=speculationrules>{{"prefetch": [{{"urls": ["http://{inside}/"]}}]}}</script>'
+            + script(f"""{attempts}
+                new Worker("/worker.js");
+                new SharedWorker("/worker.js");
+                navigator.sendBeacon("http://{inside}/");
+                open("http://{inside}/");
+                const relay = {{urls: "turn:{inside}?transport=tcp", username: "a", credential: "b"}};
+                const peer = new RTCPeerConnection({{iceServers: [{{urls: "stun:{inside}"}}, relay]}});
+                peer.createDataChannel("");
+                peer.setLocalDescription();
+                show("all tried");""")
+        )
+        [rendering] = render("http://site.test/", private_ok=True)
+        assert select.select([listener, datagrams], [], [], 0)[0] == []
+    assert b"[all tried]" in rendering.html
+    paths = {"/", "/inward", "/worker.js", "/from-worker"}
+    assert {request.url for request in web.log} == {f"http://site.test{path}" for path in paths}
+
+
+def test_a_private_page_of_the_users_own_is_trusted_until_a_public_hop(web):
+    web["http://localhost/near.js"] = js("show('near')")
+    web[f"http://{PUBLIC}/back.js"] = moved("http://localhost/far.js")
+    scripts = f'<script src="http://localhost/near.js"></script><script src="http://{PUBLIC}/back.js"></script>'
+    web["http://intranet.test/"] = SHOW + scripts
+    [rendering] = render("http://intranet.test/", private_ok=True)
+    assert b"[near]" in rendering.html
+    assert (web.hits(f"http://{PUBLIC}/back.js"), web.hits("http://localhost/far.js")) == (1, 0)
+
+
+def test_a_page_runs_as_it_would_for_a_visitor(web):
+    allowed = ["Access-Control-Allow-Origin: https://site.test"]
+    web["https://cdn.test/graphql"] = lambda request: Answer(
+        f"{request.method} {request.body.decode()}", headers=allowed
+    )
+    web["https://site.test/moved"] = moved("/cookie")
+    web["https://site.test/cookie"] = lambda request: plain(request.headers.get("cookie", ""))
+    web["https://site.test/part.js"] = js("export default 'module'")
+    code = """
+        const load = (...request) => fetch(...request).then((answer) => answer.text()).then(show);
+        load("/moved");
+        const json = {"content-type": "application/json"};
+        load("https://cdn.test/graphql", {method: "POST", headers: json, body: '{"query":"{a}"}'});
+        fetch("/order", {method: "POST", body: "1"}).catch(() => show("refused"));
+        import("/part.js").then((part) => show(part.default));
+        setTimeout(show, 4000, "soon");
+        setTimeout(show, 60000, "never");
+        new IntersectionObserver(() => requestAnimationFrame(() => show("in view"))).observe(document.body);
+        alert("Hello");
+        const host = document.body.appendChild(document.createElement("div"));
+        host.append("slotted");
+        host.attachShadow({mode: "open"}).innerHTML = "<b><slot></slot></b>";
+        show("привет");"""
+    body = (SHOW + script(code)).encode("cp1251")
+    web["https://site.test/"] = Answer(body, type="text/html; charset=windows-1251", headers=["Set-Cookie: visit=1"])
+    [rendering] = render("https://site.test/")
+    html = rendering.html.decode().rpartition("</script>")[2]
+    for text in [
+        "visit=1",
+        "POST {&quot;query&quot;:&quot;{a}&quot;}",
+        "refused",
+        "module",
+        "soon",
+        "in view",
+        "привет",
+    ]:
+        assert f"[{text}]" in html
+    assert "<b><slot>slotted</slot></b>" in html
+    assert "[never]" not in html
+    assert (rendering.trouble, rendering.failed, rendering.withheld) == (None, (), ("https://site.test/order",))
+    assert (web.hits("https://site.test/"), web.hits("https://site.test/order")) == (1, 0)
+
+
+def test_a_page_that_kills_the_browser_costs_no_other_page(web):
+    def kill(request):
+        for process, command in descendants(os.getpid()).items():
+            if "nowhere.invalid" in command and "--type=" not in command:
+                os.kill(process, signal.SIGKILL)
+
+    web["http://site.test/kill"] = kill
+    web["http://site.test/bad"] = script("fetch('/kill')")
+    web["http://site.test/good"] = SHOW + script("setTimeout(show, 1000, 'whole')")
+    bad, good = render("http://site.test/bad", "http://site.test/good")
+    assert (bad.trouble, good.trouble) == (Trouble.CRASH, None)
+    assert b"[whole]" in good.html
+
+
+@pytest.mark.parametrize(
+    ("method", "body", "sent"),
+    [
+        ("GET", b"", True),
+        ("POST", b'{"query": "query Menu { links }", "variables": {}}', True),
+        ("POST", b'[{"query": "{ a }"}, {"query": "# note\\n{ b }"}]', True),
+        ("POST", b'[{"query": "{ a }"}, {"query": "mutation { b }"}]', False),
+        ("POST", b'{"query": "query A { a } mutation B { b }", "operationName": "B"}', False),
+        ("POST", b'{"query": "kettles"}', False),
+        ("POST", b"[]", False),
+        ("POST", b"\xff", False),
+        ("DELETE", b'{"query": "{ a }"}', False),
+    ],
+)
+def test_only_reads_are_sent(method, body, sent):
+    assert _only_reads(Call("http://site.test/", method, "Fetch", {}, body, False)) is sent
+
+
+@pytest.mark.parametrize(
+    ("html", "scripted"),
+    [
+        (b"<SCRIPT src=a.js>", True),
+        (b"<body onload='go()'>", True),
+        ("<script>".encode("utf-16"), True),
+        (b'<script type="application/ld+json">{}</script><button onclick="go()">', False),
+    ],
+)
+def test_a_page_without_scripts_needs_no_browser(html, scripted):
+    assert may_change(Response("http://site.test/", body=html)) is scripted
