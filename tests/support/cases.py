@@ -65,12 +65,15 @@ def full(path):
     return SITE + path if path.startswith("/") else path
 
 
-def run(web, pages, previous=None, start="/", **settings):
+def run(web, pages, previous=None, start="/", backlinked=None, **settings):
     """Audit a site of these pages alone. One answer stands for /p, "*" for any other URL, and home links to /p."""
     pages = {"/": page(anchors("/p")), **(pages if isinstance(pages, dict) else {"/p": pages})}
     web.clear()
     web.otherwise = pages.pop("*", None)
     web.update({full(path): answer for path, answer in pages.items()})
+    if backlinked:
+        previous = previous or Previous()
+        previous.backlinked = {full(path): backlinks for path, backlinks in backlinked.items()}
     return audit.run(full(start), audit.Settings(enable=OPTIONAL, **settings), previous=previous)
 
 

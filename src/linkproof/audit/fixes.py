@@ -29,6 +29,12 @@ class Task(Struct):
     replacement: str | None
     #: It gathers the causes of its type that were too many to list one by one.
     remainder: bool = False
+    #: How many more issues it has than `issues` holds, where only examples were loaded.
+    unlisted: int = 0
+
+    @property
+    def count(self) -> int:
+        return len(self.issues) + self.unlisted
 
     @property
     def new(self) -> int:
@@ -75,6 +81,7 @@ def _cause(issue: Issue) -> Evidence:
 
 
 def _task(issues: list[Issue], cause: Evidence) -> Task:
+    issues = sorted(issues, key=lambda issue: -issue.details.get("backlinks", 0))
     first = issues[0]
     pages = {source.url for issue in issues for source in issue.sources} | {i.url for i in issues if not i.sources}
     positions = Counter(source.position for issue in issues for source in issue.sources)

@@ -57,7 +57,7 @@ class Issue(Struct, gc=False):
     sources_total: int = 0
     #: The same in every run that finds this issue.
     fingerprint: str = ""
-    #: The internal PageRank of the pages that it touches, where an average page has 1.
+    #: The internal PageRank of the pages that it touches, where an average page has 1. Backlinks add to it.
     weight: float = 0.0
     #: Why it is muted, if it is.
     muted: str | None = None

@@ -16,6 +16,8 @@ from linkproof.audit.survey import Survey
 from linkproof.page.text import collapse
 
 _TRAIT_PAGES = 10
+#: In the fix list, a good backlink counts as much as this many average pages.
+_BACKLINK_WEIGHT = 5
 
 
 class _Located(Struct, array_like=True):
@@ -121,8 +123,16 @@ class Judge:
             wanted.setdefault(node.url, []).append((issue, edge - node.first_edge, survey.site.flags[edge]))
         issue.sources_total = len(linking) + len(finding.sharing)
         touched = [*linking, *finding.sharing] or [survey.site.find(finding.url) or survey.home]
-        issue.weight = float(f"{sum(map(survey.rank, touched)):.2g}")
+        lift = self._backlinks(issue, touched) * _BACKLINK_WEIGHT if survey.backlinks else 0
+        issue.weight = float(f"{sum(map(survey.rank, touched)) + lift:.2g}")
         return issue
+
+    def _backlinks(self, issue: Issue, touched: list[Node]) -> int:
+        """How many lead to the pages that an issue touches. Those of its own page join its evidence."""
+        backlinks, own = self._survey.backlinks, self._survey.site.find(issue.url)
+        if own and own in backlinks and not issue.details.get("sitewide"):
+            issue.details = {**issue.details, "backlinks": backlinks[own].links}
+        return sum(backlinks[node].links for node in {*touched, own} if node and node in backlinks)
 
     def _locate(self, wanted: dict[str, list[tuple[Issue, int, int]]], journal: Iterable[Raw]) -> None:
         decode = msgspec.msgpack.Decoder(_Located).decode

@@ -1,4 +1,7 @@
-"""What earlier runs, or a baseline, tell a new one."""
+"""What earlier runs, a baseline and backlink campaigns tell a new run."""
+
+from collections.abc import Mapping
+from decimal import Decimal
 
 from msgspec import Struct
 
@@ -9,6 +12,19 @@ class PastPage(Struct, frozen=True, gc=False):
     indexable: bool
     lastmod: str | None
     body_hash: str | None
+
+
+class Backlinked(Struct):
+    """The good backlinks that lead to one URL."""
+
+    links: int = 0
+    #: What they cost, by currency. An unknown currency is the empty text.
+    paid: dict[str, Decimal] = {}
+
+    def add(self, links: int, paid: Mapping[str, Decimal]) -> None:
+        self.links += links
+        for currency, amount in paid.items():
+            self.paid[currency] = self.paid.get(currency, Decimal(0)) + amount
 
 
 class Previous(Struct, kw_only=True):
@@ -22,3 +38,5 @@ class Previous(Struct, kw_only=True):
     pages: dict[str, PastPage] = {}
     #: The issues of a baseline, by fingerprint. The report says which of them were examined.
     baseline: dict[str, Issue] = {}
+    #: What monitored backlinks point at, by URL. These URLs are requested even if no page links to them.
+    backlinked: dict[str, Backlinked] = {}

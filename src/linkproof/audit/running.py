@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkproof import __version__
-from linkproof.audit import checks, discover, records
+from linkproof.audit import backlinked, checks, discover, records
 from linkproof.audit.checks.registry import Needs
 from linkproof.audit.crawl import Crawl
 from linkproof.audit.diff import diff
@@ -103,6 +103,7 @@ class _Audit:
             return
         frontier = Frontier(site, source, private=first.private)
         session.wait(discover.Seeds(site, source, private=first.private).load(first))
+        backlinked.request(site, self._previous.backlinked)
         first = session.browse(site, first)
         stamp = records.encode([records.VERSION, __version__, run.site, settings.shape()])
         log = Log(journal, stamp, resume=resume)

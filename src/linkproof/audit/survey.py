@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import islice
 
 from linkproof import urls
-from linkproof.audit import conventions
+from linkproof.audit import backlinked, conventions
 from linkproof.audit.answers import answer_of
 from linkproof.audit.graph import Graph
 from linkproof.audit.not_found import NotFound
-from linkproof.audit.previous import Previous
+from linkproof.audit.previous import Backlinked, Previous
 from linkproof.audit.probe import Probes
 from linkproof.audit.records import Answer, Kind, Summary
 from linkproof.audit.report import Reason, Run, Status
@@ -294,6 +294,11 @@ class Survey:
         """Dead, or one of our own URLs that twice gave a server error or no answer."""
         answer = node.answer if node.own else None
         return self.is_dead(node) or bool(answer and (answer.server_error or (answer.silent and not answer.tentative)))
+
+    @cached_property
+    def backlinks(self) -> dict[Node, Backlinked]:
+        """The monitored backlinks, by where they end once the site's redirects are followed."""
+        return backlinked.by_page(self.site, self.previous.backlinked)
 
     @cached_property
     def depths(self) -> dict[int, int]:

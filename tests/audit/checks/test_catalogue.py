@@ -14,8 +14,8 @@ from support.pages import anchors, page
 CASES = [case for group in GROUPS for case in runpy.run_path(Path(__file__).with_name(f"test_{group}.py"))["CASES"]]
 FIRST_HITS = {case.type: case for case in reversed(CASES) if case.at}
 
-CRITICAL = """canonical_mass_to_one noindex_sitewide page_server_error redirect_loop robots_blocks_site
-robots_unreachable tls_invalid"""
+CRITICAL = """backlinked_page_broken canonical_mass_to_one noindex_sitewide page_server_error redirect_loop
+robots_blocks_site robots_unreachable tls_invalid"""
 HIGH = """broken_link canonical_conflict canonical_ignored canonical_target_broken canonical_target_non_indexable
 canonical_wrong_origin content_duplicate_exact crawl_blocked head_closed_early host_variant_not_redirected
 hreflang_conflict hreflang_invalid_code hreflang_no_return hreflang_target_broken hreflang_target_non_indexable
@@ -41,7 +41,7 @@ def test_severities():
     above_low = {"critical": CRITICAL, "high": HIGH, "medium": MEDIUM}
     expected = {name: severity for severity, names in above_low.items() for name in names.split()}
     assert {name: check.severity for name, check in REGISTRY.items() if check.severity != "low"} == expected
-    assert len(REGISTRY) == 98
+    assert len(REGISTRY) == 99
 
 
 def test_defaults():
@@ -79,9 +79,9 @@ def test_an_issue_is_fixed_by_a_repair_and_not_by_an_outage(web, kind):
 
     outage = {url: status(500) for url in served - {f"{SITE}/"}} | {"/robots.txt": status(500)}
     home = {"/": case.pages["/"]} if "/" in case.served() else {}
-    report = run(web, {**outage, **home, "*": status(500)}, after(first))
+    report = run(web, {**outage, **home, "*": status(500)}, after(first), backlinked=case.options.get("backlinked"))
     assert [issue for issue in report.fixed if issue.type == kind] == []
 
-    report = run(web, repaired(served), after(first))
+    report = run(web, repaired(served), after(first), backlinked=case.options.get("backlinked"))
     assert [issue.fingerprint for issue in report.fixed if issue.type == kind] == [i.fingerprint for i in issues]
     assert [issue for issue in report.issues if issue.severity != "low"] == []

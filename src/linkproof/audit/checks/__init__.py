@@ -3,6 +3,7 @@
 from difflib import get_close_matches
 
 from linkproof.audit.checks import (  # noqa: F401 (importing a module registers its checks)
+    backlinks,
     canonicals,
     content,
     delivery,
@@ -26,6 +27,7 @@ __all__ = ["GROUPS", "REGISTRY", "Check", "enabled", "find"]
 #: Each module's heading, in the manual's order.
 GROUPS = {
     "links": N_("Links"),
+    "backlinks": N_("Backlinks"),
     "structure": N_("Site structure"),
     "redirects": N_("Redirects"),
     "indexing": N_("Indexing and robots.txt"),

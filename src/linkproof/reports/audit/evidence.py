@@ -10,6 +10,7 @@ from linkproof.net import Failure
 LABELS = {
     "anchor": N_("Anchor"),
     "attribute": N_("Attribute"),
+    "backlinks": N_("Good backlinks"),
     "bytes": N_("Size"),
     "canonical": N_("Canonical"),
     "canonicals": N_("Canonicals"),
@@ -42,6 +43,7 @@ LABELS = {
     "others": N_("Other URLs"),
     "page": N_("Page number"),
     "pages": N_("Pages"),
+    "paid": N_("Paid for them"),
     "place": N_("Place"),
     "problem": N_("Problem"),
     "property": N_("Property"),
@@ -108,6 +110,7 @@ CODES = {
         "canonical": N_("it names another canonical URL"),
         "noindex": N_("it is marked noindex"),
         "redirect": N_("it redirects"),
+        "soft_404": N_("it says that the page was not found"),
         "robots": N_("robots.txt disallows it"),
     },
     "trap": {
@@ -194,6 +197,8 @@ class Wording:
             if key in CODES and value in CODES[key]:
                 return _(CODES[key][value])
             return self.short(value) if key != "href" and urls.is_http(value) else value
+        if key == "paid" and isinstance(value, dict):
+            return " + ".join(f"{number(amount, 2)} {currency}".strip() for currency, amount in value.items())
         if isinstance(value, bool):
             return self._yes if value else self._no
         if isinstance(value, int | float):
