@@ -88,6 +88,7 @@ class Note(StrEnum):
     MANY_OUTGOING_LINKS = auto()
     SAME_DOMAIN_REPEATED = auto()
     TARGET_BROKEN = auto()
+    RESOLD = auto()
 
 
 class MatchKind(StrEnum):
@@ -260,6 +261,8 @@ class Report(Struct, frozen=True):
     cancelled: bool
     #: With `Settings.confirm`, the responses behind each confirmed row, by its index in `links`.
     captures: dict[int, list[Capture]]
+    #: The index in the delivery of each of `links`. Only a cancelled run leaves gaps.
+    rows: list[int] = []
 
     def has_expired(self, link: Result) -> bool:
         return link.expires is not None and link.expires < self.started_at.date()

@@ -42,7 +42,18 @@ def check(
     """
     order, settings = order or Order(), settings or Settings()
     rows = [Placement(row) if isinstance(row, str) else row for row in delivery]
-    wanted = expectations(rows, order)
+    return check_against(rows, expectations(rows, order), order, settings, stop, progress)
+
+
+def check_against(
+    rows: Sequence[Placement],
+    wanted: Sequence[Wanted],
+    order: Order,
+    settings: Settings,
+    stop: Callable[[], bool],
+    progress: Callable[[Phase, int, int], None],
+) -> Report:
+    """Like `check`, for rows of several orders. `order` is for the summary, and lists the anchors of all."""
     started_at, clock = datetime.now().astimezone(), time.monotonic()
 
     first = _Round(rows, wanted, settings)
@@ -68,7 +79,7 @@ def check(
     targets = [
         first.targets[target] for target in dict.fromkeys(row.target for row in wanted) if target in first.targets
     ]
-    return Report(order, started_at, time.monotonic() - clock, links, summary, targets, not finished, captures)
+    return Report(order, started_at, time.monotonic() - clock, links, summary, targets, not finished, captures, checked)
 
 
 class _Round:

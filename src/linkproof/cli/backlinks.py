@@ -1,21 +1,22 @@
 """`backlink-check`, also `linkproof backlinks`."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from linkproof import __version__
-from linkproof.cli.options import CONTEXT, Seconds, json_option, lang_option
+from linkproof.cli.options import CONTEXT, Seconds, json_option, lang_option, watch_option
 from linkproof.errors import Exit, InputError
 from linkproof.i18n import _, ngettext, number
 from linkproof.reports.text import printable
 
 if TYPE_CHECKING:
-    from linkproof.backlinks import Delivery, Order, Report, Settings
+    from linkproof.backlinks import Delivery, Order, Settings
 
-_COLOURS = {"good": "green", "warn": "yellow", "bad": "red"}
+#: The flags that are fields of `Settings`. A campaign remembers those that were typed.
+_SETTINGS = ("jobs", "timeout", "user_agent", "render")
 
 
 def _one_line(ctx: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
@@ -76,6 +77,10 @@ def _split(text: str | None, separator: str) -> list[str] | None:
     "--render", is_flag=True, help="Look again in Chromium where the HTML lacks the link or it may be hidden."
 )
 @click.option(
+    "--campaign", metavar="NAME", help="Store the delivery under this name, and show what changed since the last check."
+)
+@watch_option
+@click.option(
     "--out",
     type=click.Path(path_type=Path, readable=False),
     metavar="DIR",
@@ -104,7 +109,9 @@ def _split(text: str | None, separator: str) -> list[str] | None:
 )
 @lang_option
 @click.version_option(__version__, "-V", "--version", prog_name="backlink-check")
-def command(source: str, out: Path, claim: bool, as_json: bool, **options: Any) -> Exit:
+def command(
+    source: str, out: Path, claim: bool, as_json: bool, campaign: str | None, watch: float | None, **options: Any
+) -> Exit:
     """Verify a delivered list of backlinks.
 
     Each row comes out ok, defective, missing or unverified, with the reason and its evidence, in CSV, Markdown and
@@ -114,10 +121,9 @@ def command(source: str, out: Path, claim: bool, as_json: bool, **options: Any) 
       backlink-check -i delivery.xlsx --ordered 100 --claim
       backlink-check -i links.txt --target https://shop.example/solar --anchors 'solar kit|Shop'
     """
-    from linkproof.backlinks import Settings, check, read_delivery
+    from linkproof.backlinks import Settings, read_delivery
     from linkproof.backlinks.target import Target
-    from linkproof.cli.running import interruptible, progress_bar
-    from linkproof.reports.backlinks.export import to_json, write_reports
+    from linkproof.cli import watching
 
     if options["target"] is not None:
         Target.parse(options["target"])
@@ -126,35 +132,23 @@ def command(source: str, out: Path, claim: bool, as_json: bool, **options: Any) 
 
         find_chromium()
     delivery = read_delivery(source, format=options["format"], column=options["csv_column"], sheet=options["sheet"])
-    settings = Settings(
-        jobs=options["jobs"],
-        timeout=options["timeout"],
-        user_agent=options["user_agent"],
-        confirm=claim,
-        render=options["render"],
-    )
-    order = _settle_order(source, delivery, settings, out, options)
-    labels, paths = {"check": _("Checking"), "confirm": _("Fetching failed rows again")}, {}
-    with interruptible() as stop:
-        with progress_bar() as show:
-            report = check(
-                delivery, order, settings, stop=stop.is_set, progress=lambda phase, *count: show(labels[phase], *count)
-            )
-        try:
-            paths = write_reports(report, delivery, out, claim=claim and not report.cancelled)
-        finally:  # a full disk must not cost the result as well
-            if as_json:
-                click.echo(to_json(report, delivery, paths))
-            else:
-                _summarise(report, paths)
-    if report.cancelled:
-        click.echo(
-            _("Cancelled. The reports hold what was checked, and no claim was written.")
-            if claim
-            else _("Cancelled. The reports hold what was checked."),
-            err=True,
-        )
-    return Exit.CANCELLED if report.cancelled else Exit.OK
+    settings = Settings(**{name: options[name] for name in _SETTINGS}, confirm=claim)
+    output = watching.Output(out, claim, as_json)
+    if campaign is None:
+        order = _settle_order(source, delivery, settings, out, options)
+        return watching.repeat(watching.unstored(delivery, order, settings, watching=watch is not None), output, watch)
+    from linkproof.store import database
+
+    with database.opened():
+        from linkproof.cli import campaign_checks
+
+        usual_target = campaign_checks.usual_target(campaign)
+        order = _settle_order(source, delivery, settings, out, options | {"target": options["target"] or usual_target})
+        source_of = click.get_current_context().get_parameter_source
+        typed = {name: options[name] for name in _SETTINGS if source_of(name) is not ParameterSource.DEFAULT}
+        stored, file = campaign_checks.store(campaign, delivery, order, typed)
+        checker = campaign_checks.checker(stored, file, confirm=claim, watching=watch is not None)
+        return watching.repeat(checker, output, watch)
 
 
 def _settle_order(
@@ -191,22 +185,3 @@ def _introduce(delivery: "Delivery") -> None:
     click.echo(printable(message.format(count=number(count), name=delivery.name, format=delivery.format)), err=True)
     for line in how_it_was_read(delivery):
         click.echo(f"  {printable(line)}", err=True)
-
-
-def _summarise(report: "Report", paths: dict[str, Path]) -> None:
-    from linkproof.reports.backlinks.terminal import summary_lines
-
-    lines = list(summary_lines(report))
-    if paths:
-        lines.append((_("Report: {path} (also .csv and .md)").format(path=paths["html"]), None))
-    if "claim" in paths:
-        count = len(report.disputed)
-        message = ngettext(
-            "Claim for {count} link: {path} (also .xlsx and evidence)",
-            "Claim for {count} links: {path} (also .xlsx and evidence)",
-            count,
-        )
-        lines.append((message.format(count=number(count), path=paths["claim"]), None))
-    for text, tone in lines:
-        colour = None if os.environ.get("NO_COLOR") else _COLOURS.get(tone or "")
-        click.echo(click.style(printable(text), fg=colour) if colour else printable(text))

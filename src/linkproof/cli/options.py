@@ -20,14 +20,21 @@ class Seconds(click.FloatRange):
 
     name = "seconds"
 
-    def __init__(self) -> None:
-        super().__init__(0, 3600, min_open=True)
+    def __init__(self, most: float = 3600) -> None:
+        super().__init__(0, most, min_open=True)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         seconds: float = super().convert(value, param, ctx)
         if math.isnan(seconds):
-            self.fail(f"{value!r} is not a number of seconds.", param, ctx)
+            self.fail(f"{value!r} is not a number of {self.name}.", param, ctx)
         return seconds
+
+
+class Hours(Seconds):
+    name = "hours"
+
+    def __init__(self) -> None:
+        super().__init__(24 * 366)
 
 
 lang_option = click.option(
@@ -37,5 +44,8 @@ lang_option = click.option(
     expose_value=False,
     callback=_set_language,
     help="Language of prompts, summaries and reports.  [default: the locale's, else en]",
+)
+watch_option = click.option(
+    "--watch", type=Hours(), metavar="HOURS", help="Check again after this many hours, until Ctrl-C, and show changes."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")

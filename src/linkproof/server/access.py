@@ -31,6 +31,10 @@ def can_read(user: User, option: Option) -> bool:
     return option.right is not Right.ADMINISTER or can(user, option.right, everywhere=everywhere)
 
 
+def can_change(user: User, option: Option) -> bool:
+    return can(user, option.right, everywhere=option.reaches_beyond)
+
+
 def sites(user: User) -> QuerySet[Site]:
     """Newest first. An audit of a folder tells of the machine's files, so it is shown only where that was allowed."""
     if user.limited:
@@ -47,7 +51,7 @@ def visible(user: User, rows: QuerySet[M]) -> QuerySet[M]:
 def site(user: User, number: int | None) -> Site:
     """A site by its id or, without one, the user's only site."""
     if number is not None:
-        return _found(sites(user).filter(id=number).first(), _("There is no site {id}."), number)
+        return found(sites(user).filter(id=number).first(), _("There is no site {id}."), number)
     first = list(sites(user)[:2])
     if not first:
         raise NotFoundError(_("There is no site yet. Add one first."))
@@ -58,22 +62,22 @@ def site(user: User, number: int | None) -> Site:
 
 def run(user: User, number: int) -> Run:
     rows = visible(user, Run.objects.select_related("site"))
-    return _found(rows.filter(id=number).first(), _("There is no run {id}."), number)
+    return found(rows.filter(id=number).first(), _("There is no run {id}."), number)
 
 
 def term(user: User, number: int) -> Term:
     rows = visible(user, Term.objects.select_related("site"))
-    return _found(rows.filter(id=number).first(), _("There is no term {id}."), number)
+    return found(rows.filter(id=number).first(), _("There is no term {id}."), number)
 
 
 def account(user: User, number: int) -> User:
     """Any user for an administrator, and only themselves for the others."""
     if number != user.id:
         require(user, Right.ADMINISTER, everywhere=True)
-    return _found(User.objects.filter(id=number).first(), _("There is no user {id}."), number)
+    return found(User.objects.filter(id=number).first(), _("There is no user {id}."), number)
 
 
-def _found(row: M | None, message: str, number: int) -> M:
+def found(row: M | None, message: str, number: int) -> M:
     if row is None:
         raise NotFoundError(message.format(id=number))
     return row

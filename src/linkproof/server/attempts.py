@@ -10,9 +10,13 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from typing import Literal
 
 from linkproof.errors import LinkproofError, RefusedError
 from linkproof.server import logs
+
+#: A site's run, or a campaign's check.
+Kind = Literal["Run", "Check"]
 
 _LEAVING_SECONDS = 10
 
@@ -25,15 +29,15 @@ class Children:
         self._dismissed = False
         self._lock = threading.Lock()
 
-    def attempt(self, run: int) -> None:
-        command = [sys.executable, "-P", "-c", f"from {__name__} import main; main({run:d})"]
+    def attempt(self, run: int, kind: Kind = "Run") -> None:
+        command = [sys.executable, "-P", "-c", f"from {__name__} import main; main({run:d}, {kind!r})"]
         with self._lock:
             if self._dismissed:
                 return
             self._running.add(child := subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0))
         with child:
             if code := child.wait():
-                _log.error("The process of run %s ended with code %s.", run, code)
+                _log.error("The process of %s %s ended with code %s.", kind.lower(), run, code)
         with self._lock:
             self._running.remove(child)
 
@@ -51,7 +55,7 @@ class Children:
                 child.kill()
 
 
-def main(run: int) -> None:
+def main(run: int, kind: Kind) -> None:
     leaving = threading.Event()
     for which in (signal.SIGINT, signal.SIGTERM):  # a terminal and systemd signal all of a service's processes
         signal.signal(which, lambda *_received: leaving.set())
@@ -61,13 +65,13 @@ def main(run: int) -> None:
 
     try:
         with database.opened():
-            from linkproof.server import crawling
+            from linkproof.server import campaign_checking, crawling
 
-            crawling.attempt(run, leaving.is_set)
+            (crawling if kind == "Run" else campaign_checking).attempt(run, leaving.is_set)
     except RefusedError as error:
-        _log.info("Run %s: %s", run, error)
+        _log.info("%s %s: %s", kind, run, error)
     except LinkproofError as error:
-        _log.error("Run %s: %s", run, error)
+        _log.error("%s %s: %s", kind, run, error)
 
 
 def _follow_parent(leaving: threading.Event) -> None:

@@ -5,11 +5,9 @@ from collections.abc import Callable
 
 from django.db import transaction
 
-from linkproof import i18n
 from linkproof.audit.report import Status
 from linkproof.server import alerts, events, outbox
 from linkproof.server.outbox import Channel
-from linkproof.store import config
 from linkproof.store.models import ACTIVE, Run
 
 #: Called in this order, in a worker's thread, after each completed audit. One that fails is logged and stops no other.
@@ -49,8 +47,4 @@ def _announce(run: Run) -> None:
     if outbox.is_open(site, Channel.EVENTS):
         bodies = ({"event": name, "site": site.url, **payload} for name, payload in events.of(run))
         outbox.post(site, Channel.EVENTS, bodies)
-    if channels := [channel for channel in (Channel.ALERTS, Channel.MAIL) if outbox.is_open(site, channel)]:
-        with i18n.speaking(config.value(site, "alert_language")):
-            digest = alerts.digest(run)
-        for channel in channels if digest else ():
-            outbox.post(site, channel, [digest])
+    outbox.alert(site, lambda: alerts.digest(run))

@@ -10,6 +10,7 @@ from django.db import connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from linkproof import i18n
 from linkproof.server import senders
 from linkproof.store import bulk, config
 from linkproof.store.models import Message, Site
@@ -36,6 +37,15 @@ def post(site: Site, channel: Channel, bodies: Iterable[object]) -> None:
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     rows = [(site.id, channel.value, msgspec.json.encode(body).decode(), 0, now) for body in bodies]
     bulk.insert(Message, ("site_id", "channel", "body", "attempts", "due_at"), rows)
+
+
+def alert(site: Site, compose: Callable[[], object]) -> None:
+    """Post a digest by each way that the site has for alerts, in their language. `compose` gives None for no news."""
+    if channels := [channel for channel in (Channel.ALERTS, Channel.MAIL) if is_open(site, channel)]:
+        with i18n.speaking(config.value(site, "alert_language")):
+            digest = compose()
+        for channel in channels if digest else ():
+            post(site, channel, [digest])
 
 
 def due(now: datetime) -> list[tuple[int, str]]:

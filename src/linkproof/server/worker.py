@@ -9,12 +9,14 @@ from importlib.metadata import entry_points
 from django.db import connection
 from django.utils import timezone
 
-from linkproof.server import attempts, engine, follow_up, outbox
+from linkproof.server import attempts, campaign_alerts, engine, follow_up, outbox
 from linkproof.server.engine import Job
 from linkproof.store import dispatch, queue, retention, scheduling, workers
+from linkproof.store.campaigns import schedule, turns, uploads
 
 ROUND_SECONDS = 3.0
 RUNS_AT_ONCE = 4
+CHECKS_AT_ONCE = 2
 
 _log = logging.getLogger(__name__)
 
@@ -33,17 +35,23 @@ def working() -> Iterator[None]:
         children.attempt(number)
         ring()
 
+    def check(number: int) -> None:
+        children.attempt(number, "Check")
+        ring()
+
     def follow(number: int) -> None:
         follow_up.perform(number, announced=ring)
 
     jobs = {
         "runs": Job(run, RUNS_AT_ONCE),
+        "checks": Job(check, CHECKS_AT_ONCE),
         "follow-ups": Job(follow, 4),
         "messages": Job(lambda site, channel: outbox.deliver(site, channel, stopping.is_set), 8),
     }
     with workers.enrolled() as name, engine.launched(name, jobs, _tick):
         queue.run_queued.connect(ring)
         scheduling.queue_due(timezone.now())  # what was missed need not wait for the next minute
+        schedule.queue_due(timezone.now())
         rounds = threading.Thread(target=_go_round, args=[name, wake, stopping], daemon=True)
         rounds.start()
         _log.info("Worker %s has started.", name)
@@ -59,7 +67,9 @@ def working() -> Iterator[None]:
 def _tick() -> None:
     now = timezone.now()
     scheduling.queue_due(now)
+    schedule.queue_due(now)
     retention.prune(now)
+    uploads.prune(now)
     workers.forget_dead()
 
 
@@ -74,6 +84,10 @@ def _go_round(name: str, wake: threading.Event, stopping: threading.Event) -> No
                 engine.enqueue("runs", number)
             for number in follow_up.due():
                 engine.enqueue("follow-ups", number)
+            for number in turns.to_attempt(now):
+                engine.enqueue("checks", number)
+            for number in campaign_alerts.due():
+                campaign_alerts.announce(number)
             for site, channel in outbox.due(now):
                 engine.enqueue("messages", site, channel)
         except Exception as error:  # the database is busy or down, and this thread must outlast that

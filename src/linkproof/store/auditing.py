@@ -7,6 +7,7 @@ from typing import Any
 from linkproof import audit
 from linkproof.audit import Issue, Progress, Report, Settings
 from linkproof.store import config, history, queue, saving, sites
+from linkproof.store.campaigns import join
 from linkproof.store.journal import StoredJournal
 from linkproof.store.ownership import Claim, claim
 
@@ -53,7 +54,7 @@ def perform(
         progress(state)
 
     previous = history.previous(owned.run.site)
-    previous.baseline = baseline or {}
+    previous.baseline, previous.backlinked = baseline or {}, join.backlinked(owned.run.site)
     report = audit.run(
         target,
         settings,

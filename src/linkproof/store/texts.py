@@ -24,6 +24,11 @@ def require_storable(value: object) -> None:
         raise InputError(_("The text holds a character that cannot be stored."))
 
 
+def storable(text: str) -> str:
+    """For text from a file or a page, which is not worth refusing."""
+    return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
 def one_line(text: str, longest: int) -> str:
     """The text with its spaces tidied. Raises `InputError` if it is empty, too long or not printable."""
     text = collapse(text)

@@ -1,6 +1,8 @@
 """The claim: a message to the vendor, a workbook of the disputed links, and the responses that prove them."""
 
 import re
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -28,6 +30,14 @@ def write_claim(report: Report, message: Path, workbook: Path, evidence: Path) -
     files.write_text(message, _messages(report, items))
     _write_workbook(workbook, items)
     _write_evidence(evidence, items, [report.captures[index] for index in disputed])
+
+
+def archive(report: Report) -> bytes:
+    """The same three things, as one ZIP file."""
+    with tempfile.TemporaryDirectory() as name:
+        (folder := Path(name, "claim")).mkdir()
+        write_claim(report, folder / "claim.md", folder / "claim.xlsx", folder / "evidence")
+        return Path(shutil.make_archive(str(folder), "zip", folder)).read_bytes()
 
 
 def totals(links: Iterable[Result]) -> dict[str | None, Decimal]:

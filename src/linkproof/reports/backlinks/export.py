@@ -1,5 +1,6 @@
 """Writes a check's files under a name that no earlier run has, and gives its JSON."""
 
+from collections.abc import Mapping
 from operator import attrgetter
 from pathlib import Path
 
@@ -34,7 +35,9 @@ def write_reports(report: Report, delivery: Delivery, folder: Path, *, claim: bo
     return paths
 
 
-def to_json(report: Report, delivery: Delivery, paths: dict[str, Path]) -> bytes:
+def to_json(
+    report: Report, delivery: Delivery, paths: dict[str, Path], more: Mapping[str, object] | None = None
+) -> bytes:
     document = {
         "schema": 1,
         "summary": report.summary,
@@ -50,6 +53,7 @@ def to_json(report: Report, delivery: Delivery, paths: dict[str, Path]) -> bytes
         },
         "files": {kind: printable(str(path)) for kind, path in paths.items()},
         "targets": report.targets,
+        **(more or {}),
         "links": report.links,
     }
     return msgspec.json.Encoder(decimal_format="number").encode(document)

@@ -96,6 +96,7 @@ CODES: dict[Reason | Note, tuple[str, str]] = {
     Note.MANY_OUTGOING_LINKS: (N_("Many outgoing links"), N_("The page has more than 100 links to other sites.")),
     Note.SAME_DOMAIN_REPEATED: (N_("Repeated domain"), N_("An earlier row already delivers a link from this domain.")),
     Note.TARGET_BROKEN: (N_("Your page fails"), N_("Your own target page fails, which is not the vendor's fault.")),
+    Note.RESOLD: (N_("Resold"), N_("An earlier order in this campaign already delivered this link.")),
 }
 
 

@@ -12,6 +12,7 @@ from linkproof.store.models.audits import (
     Run,
     Trigger,
 )
+from linkproof.store.models.campaigns import Backlink, Campaign, CampaignCheck, ClaimFile, Delivery, LinkEvent, Upload
 from linkproof.store.models.dictionary import Term
 from linkproof.store.models.edits import Edit, EditBatch, InsertedLink, ProposedLink
 from linkproof.store.models.operations import Message, Tally, Worker
@@ -20,12 +21,18 @@ from linkproof.store.models.sites import Setting, Site
 __all__ = [
     "ACTIVE",
     "AllSources",
+    "Backlink",
+    "Campaign",
+    "CampaignCheck",
+    "ClaimFile",
+    "Delivery",
     "Edit",
     "EditBatch",
     "FixList",
     "InsertedLink",
     "Issue",
     "JournalBatch",
+    "LinkEvent",
     "LoginAttempt",
     "Message",
     "Occurrence",
@@ -39,6 +46,7 @@ __all__ = [
     "Term",
     "Token",
     "Trigger",
+    "Upload",
     "User",
     "Worker",
 ]

@@ -1,0 +1,60 @@
+"""What a backlink check shows in a terminal."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from linkproof.backlinks import Report
+from linkproof.backlinks.run import Phase
+from linkproof.cli.running import progress_bar
+from linkproof.errors import Exit
+from linkproof.i18n import _, ngettext, number
+from linkproof.reports.text import printable
+from linkproof.reports.widgets import Tone
+
+_COLOURS = {"good": "green", "warn": "yellow", "bad": "red"}
+
+
+@contextmanager
+def phases() -> Iterator[Callable[[Phase, int, int], None]]:
+    """Gives a check's `progress`."""
+    labels = {"check": _("Checking"), "confirm": _("Fetching failed rows again")}
+    with progress_bar() as show:
+        yield lambda phase, done, total: show(labels[phase], done, total)
+
+
+def say(lines: Iterable[tuple[str, Tone | None]], *, err: bool = False) -> None:
+    for text, tone in lines:
+        colour = None if os.environ.get("NO_COLOR") else _COLOURS.get(tone or "")
+        click.echo(click.style(printable(text), fg=colour) if colour else printable(text), err=err)
+
+
+def summarise(report: Report, paths: dict[str, Path], *, err: bool = False) -> None:
+    from linkproof.reports.backlinks.terminal import summary_lines
+
+    lines = list(summary_lines(report))
+    if paths:
+        lines.append((_("Report: {path} (also .csv and .md)").format(path=paths["html"]), None))
+    if "claim" in paths:
+        count = len(report.disputed)
+        message = ngettext(
+            "Claim for {count} link: {path} (also .xlsx and evidence)",
+            "Claim for {count} links: {path} (also .xlsx and evidence)",
+            count,
+        )
+        lines.append((message.format(count=number(count), path=paths["claim"]), None))
+    say(lines, err=err)
+
+
+def conclude(report: Report, *, claim: bool) -> Exit:
+    if report.cancelled:
+        click.echo(
+            _("Cancelled. The reports hold what was checked, and no claim was written.")
+            if claim
+            else _("Cancelled. The reports hold what was checked."),
+            err=True,
+        )
+    return Exit.CANCELLED if report.cancelled else Exit.OK

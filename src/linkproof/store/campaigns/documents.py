@@ -1,0 +1,89 @@
+"""Stored campaigns as the views of `reports.backlinks.monitoring`, which the commands, the API and the pages share."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+
+from django.db.models import Max, QuerySet
+
+from linkproof.backlinks.life import Change, Kind, Standing
+from linkproof.reports.backlinks.monitoring import CampaignView, ChangeView, CheckView, LinkView, Stake, differences
+from linkproof.store.campaigns import links, records, schedule
+from linkproof.store.models import ACTIVE, Backlink, Campaign, CampaignCheck, LinkEvent
+
+_CONVERTED = {"price", "standing", "reasons", "result", "resold", "resold_from"}
+
+
+def campaigns(rows: Sequence[Campaign], now: datetime) -> list[CampaignView]:
+    """In the same few queries, however many there are."""
+    counts, slots = links.counts(rows, now), schedule.next_checks(rows)
+    checks = CampaignCheck.objects.filter(campaign__in=list(counts))
+    newest = checks.exclude(status__in=ACTIVE).values("campaign").annotate(newest=Max("id")).values("newest")
+    last = {row.campaign_id: check(row) for row in CampaignCheck.objects.filter(id__in=newest)}
+    active = {row.campaign_id: check(row) for row in checks.filter(status__in=ACTIVE)}
+    return [
+        CampaignView(
+            id=row.id,
+            name=row.name,
+            site=row.site.url,
+            site_id=row.site_id,
+            schedule=row.schedule,
+            next_check_at=slots.get(row.id),
+            allow_private=row.allow_private,
+            created_at=row.created_at,
+            retired_at=row.retired_at,
+            counts=counts[row.id],
+            last_check=last.get(row.id),
+            active_check=active.get(row.id),
+        )
+        for row in rows
+    ]
+
+
+def check(row: CampaignCheck) -> CheckView:
+    return CheckView(**{name: getattr(row, name) for name in CheckView.__struct_fields__})
+
+
+def link(row: Backlink) -> LinkView:
+    plain = {name: getattr(row, name) for name in LinkView.__struct_fields__ if name not in _CONVERTED}
+    return LinkView(
+        **plain,
+        price=None if row.price is None else Decimal(row.price),
+        standing=Standing(row.standing),
+        reasons=records.reasons(row.reasons),
+        resold=row.resold_from_id is not None,
+        resold_from=row.resold_from_id,
+        result=records.decode_result(row.result) if row.result else None,
+    )
+
+
+def events(rows: QuerySet[LinkEvent]) -> list[ChangeView]:
+    context = ("link", "link__source", "link__vendor", "at", "found_by", "author")
+    return [
+        ChangeView.of(Change(Kind(kind), records.reasons(why), before, after), *rest)
+        for kind, why, before, after, *rest in rows.values_list("kind", "reasons", "before", "after", *context)
+    ]
+
+
+def changes(number: int) -> list[ChangeView]:
+    """What one check found to differ from the one before, the most serious first."""
+    return differences(events(LinkEvent.objects.filter(found_by=number).exclude(kind=Kind.FIRST_CHECK).order_by("id")))
+
+
+def timelines(rows: QuerySet[Backlink]) -> dict[int | None, list[ChangeView]]:
+    """By link id, oldest first."""
+    found: dict[int | None, list[ChangeView]] = {}
+    for change in events(LinkEvent.objects.filter(link__in=rows.values("id")).order_by("id")):
+        found.setdefault(change.link_id, []).append(change)
+    return found
+
+
+def stakes(campaign: Campaign) -> list[Stake]:
+    """What the watched links cost, by currency."""
+    found: dict[str | None, Stake] = {}
+    for currency, standing, price in links.watched(campaign).values_list("currency", "standing", "price").iterator():
+        if price is not None:
+            stake = found.setdefault(currency, Stake(currency))
+            stake.total += Decimal(price)
+            stake.lost += Decimal(price) * (standing not in (Standing.OK, Standing.UNVERIFIED))
+    return list(found.values())

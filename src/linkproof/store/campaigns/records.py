@@ -1,0 +1,98 @@
+"""Between the columns of a link or an event and the values that the rules work on."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+from django.db import connection
+from django.db.models import QuerySet
+
+from linkproof.backlinks import Order, Placement, Reason, Result
+from linkproof.backlinks.life import Change, Life, Standing
+from linkproof.store import bulk
+from linkproof.store.models import Backlink, Campaign, ClaimFile, Delivery, LinkEvent
+from linkproof.store.texts import storable
+
+#: The columns of a `Placement` and of a `Life`, in the order of their fields.
+ROW, LIFE = Placement.__struct_fields__, Life.__struct_fields__
+
+_EVENT = ("link_id", "found_by_id", "author", "at", "kind", "reasons", "before", "after")
+
+encode_result = msgspec.json.Encoder().encode
+decode_result = msgspec.json.Decoder(Result).decode
+
+
+def hold(campaign: Campaign) -> None:
+    """Within a transaction: make every other writer of the campaign's links wait for its end."""
+    list(Campaign.objects.filter(id=campaign.id).select_for_update().values_list("id"))
+
+
+def order(delivery: Delivery) -> Order:
+    return msgspec.convert(delivery.terms, Order)
+
+
+def joined(orders: Sequence[Order]) -> Order:
+    """What a report of several orders counts by."""
+    if len(orders) == 1:
+        return orders[0]
+    anchors = dict.fromkeys(anchor for order in orders for anchor in order.anchors)
+    keywords = dict.fromkeys(keyword for order in orders for keyword in order.keywords)
+    return Order(anchors=list(anchors), keywords=list(keywords))
+
+
+def placement(values: Sequence[Any]) -> Placement:
+    source, target, anchor, price, *rest = values
+    return Placement(source, target, anchor, None if price is None else Decimal(price), *rest)
+
+
+def reasons(text: str) -> tuple[Reason, ...]:
+    return tuple(map(Reason, text.split()))
+
+
+def lives(links: QuerySet[Backlink]) -> dict[int, Life]:
+    found = {}
+    for values in links.values("id", *LIFE).iterator():
+        number = values.pop("id")
+        found[number] = Life(
+            **values | {"standing": Standing(values["standing"]), "reasons": reasons(values["reasons"])}
+        )
+    return found
+
+
+def columns(value: Life | Placement | Change) -> list[Any]:
+    """For `bulk`, which converts nothing."""
+    return [field if field is None else _column(field) for field in msgspec.structs.astuple(value)]
+
+
+def _column(value: object) -> object:
+    if isinstance(value, str):
+        return storable(str(value))
+    if isinstance(value, datetime):
+        return _moment(value, connection.vendor)
+    if isinstance(value, tuple):
+        return " ".join(value)
+    return str(value) if isinstance(value, date | Decimal) else value
+
+
+@lru_cache(maxsize=256)
+def _moment(value: datetime, _vendor: str) -> object:
+    """Thousands of links share a few moments."""
+    return connection.ops.adapt_datetimefield_value(value)
+
+
+def record(
+    campaign: Campaign,
+    changes: Iterable[tuple[int, Change]],
+    now: datetime,
+    *,
+    check: int | None = None,
+    author: str | None = None,
+) -> None:
+    """Add to the timelines of these links. A claim from before may now accuse one wrongly, so it goes."""
+    rows = [(link, check, author, _column(now), *columns(what)) for link, what in changes]
+    bulk.insert(LinkEvent, _EVENT, rows)
+    if rows:
+        ClaimFile.objects.filter(campaign=campaign).delete()

@@ -1,0 +1,158 @@
+"""Monitored backlinks. Standings, reasons and kinds of change are plain text, so that a new one needs no migration."""
+
+from typing import ClassVar
+
+from django.db import models
+from django.db.models import Q
+
+from linkproof.store.models.accounts import User
+from linkproof.store.models.audits import ACTIVE
+from linkproof.store.models.sites import Site
+
+
+class Campaign(models.Model):
+    #: The site that most of its first links were ordered for. It decides who sees it and where its alerts go.
+    site = models.ForeignKey(Site, models.CASCADE, related_name="campaigns")
+    name = models.TextField()
+    #: The name without regard to case. It is unique within a site only, so that a clash tells of no other site.
+    key = models.TextField()
+    #: As a site's `crawl_schedule`. The service checks it at the first slot after `scheduled_since`.
+    schedule = models.TextField(null=True)
+    scheduled_since = models.DateTimeField()
+    #: An administrator lets the service reach private addresses for it.
+    allow_private = models.BooleanField(default=False)
+    #: Some fields of the backlink check's `Settings`.
+    settings = models.JSONField(default=dict)
+    created_at = models.DateTimeField()
+    retired_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints: ClassVar = [models.UniqueConstraint(fields=["site", "key"], name="one_campaign_per_name")]
+
+
+class Delivery(models.Model):
+    """A vendor's file, and the order that it answers."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="deliveries")
+    name = models.TextField()
+    #: The fields of an `Order`.
+    terms = models.JSONField()
+    #: Some of its rows came through the service, so a command does not take them for its own user's input.
+    uploaded = models.BooleanField()
+    added_at = models.DateTimeField()
+
+
+class Backlink(models.Model):
+    """A delivered row, and its `Life`."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, db_index=False, related_name="links")
+    delivery = models.ForeignKey(Delivery, models.CASCADE, related_name="links")
+    source = models.TextField()
+    #: Its own or the order's, as it was given.
+    target = models.TextField()
+    anchor = models.TextField(null=True)
+    #: A decimal number, as text: SQLite would round it.
+    price = models.TextField(null=True)
+    currency = models.TextField(null=True)
+    vendor = models.TextField(null=True)
+    order_number = models.TextField(null=True)
+    expires = models.DateField(null=True)
+    line = models.IntegerField(null=True)
+    #: The key of the target's site, by which an audit finds the link.
+    target_site = models.TextField()
+    #: The same link in an earlier order.
+    resold_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    retired_at = models.DateTimeField(null=True)
+
+    standing = models.TextField()
+    #: Joined with spaces.
+    reasons = models.TextField()
+    checked_at = models.DateTimeField(null=True)
+    first_seen = models.DateTimeField(null=True)
+    last_seen = models.DateTimeField(null=True)
+    lost_at = models.DateTimeField(null=True)
+    missed_at = models.DateTimeField(null=True)
+    unverified_since = models.DateTimeField(null=True)
+    unresolved_since = models.DateTimeField(null=True)
+    review_at = models.DateTimeField(null=True)
+    anchor_seen = models.TextField(null=True)
+    followed = models.BooleanField(null=True)
+    leads_to = models.TextField(null=True)
+    announced = models.DateField(null=True)
+    #: The last check's `Result`, as `--json` prints it.
+    result = models.TextField(null=True)
+
+    class Meta:
+        indexes: ClassVar = [
+            models.Index(fields=["campaign", "id"], name="backlink_order"),
+            models.Index(fields=["target_site"], name="backlink_target"),
+        ]
+
+
+class CampaignCheck(models.Model):
+    """It writes nothing until it ends, so whoever takes it over starts again."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="checks")
+    status = models.TextField()
+    trigger = models.TextField()
+    #: The language of the claim that it is to prepare, if any.
+    claim_language = models.TextField(null=True)
+    queued_at = models.DateTimeField()
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+    #: Its progress.
+    phase = models.TextField(default="check")
+    done = models.IntegerField(default=0)
+    total = models.IntegerField(default=0)
+    #: The campaign's links by standing, when it ended.
+    counts = models.JSONField(default=dict)
+    #: Why it failed.
+    detail = models.TextField(null=True)
+    #: As for a `Run`.
+    owner = models.TextField(default="")
+    epoch = models.IntegerField(default=0)
+    heartbeat = models.DateTimeField(null=True)
+    cancel_requested = models.BooleanField(default=False)
+    #: Its digest, if it has one, has been put in the outbox.
+    announced = models.BooleanField(default=False)
+
+    class Meta:
+        constraints: ClassVar = [
+            models.UniqueConstraint(fields=["campaign"], condition=Q(status__in=ACTIVE), name="one_active_check")
+        ]
+        indexes: ClassVar = [
+            models.Index(fields=["status"], name="check_status"),
+            models.Index(fields=["announced"], condition=Q(announced=False), name="check_unannounced"),
+        ]
+
+
+class LinkEvent(models.Model):
+    """A `Change` in a link's timeline. A check that finds the same again writes none."""
+
+    link = models.ForeignKey(Backlink, models.CASCADE, related_name="events")
+    #: None if a person did it.
+    found_by = models.ForeignKey(CampaignCheck, models.SET_NULL, null=True, related_name="events")
+    #: That person's name. It outlives their account.
+    author = models.TextField(null=True)
+    at = models.DateTimeField()
+    kind = models.TextField()
+    reasons = models.TextField()
+    before = models.TextField(null=True)
+    after = models.TextField(null=True)
+
+
+class ClaimFile(models.Model):
+    """A campaign's claim as a ZIP archive. It is deleted as soon as it may be out of date."""
+
+    campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="+")
+    prepared_at = models.DateTimeField()
+    links = models.IntegerField()
+    archive = models.BinaryField()
+
+
+class Upload(models.Model):
+    """A file that waits for its columns to be confirmed: its `Delivery` as JSON, and so no column that is not used."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField()
+    delivery = models.TextField()
