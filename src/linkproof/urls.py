@@ -107,6 +107,11 @@ def escaped(text: str) -> str:
     return quote(text, safe="/!$&'()*+,;=:@[]~", errors="surrogateescape")
 
 
+def in_ascii(text: str) -> str:
+    """The reverse of `readable`: only what is not ASCII is escaped."""
+    return "".join(character if character.isascii() else escaped(character) for character in text)
+
+
 def _printable_escapes(escapes: re.Match[str]) -> str:
     text = unquote(escapes[0])
     return text if text.isprintable() and "\ufffd" not in text else escapes[0]

@@ -24,7 +24,7 @@ def show(browser):
 
     def show(records, title="Title"):
         bars = [Bar(title, 0), Bar("Down", 3, filter=("t", "state", "down"))]
-        template = html._environment().from_string(PAGE)
+        template = html._self_contained().from_string(PAGE)
         Path("r.html").write_text(template.render(title=title, bars=bars, table=DataTable("t", FIELDS, records)))
         page.goto(Path("r.html").absolute().as_uri())
         return page

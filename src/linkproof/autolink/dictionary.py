@@ -1,6 +1,6 @@
 """The terms that may become links: the whitelist."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 
 from msgspec import Struct
@@ -58,9 +58,23 @@ class Dictionary:
 
 def read(path: str | PathLike[str], site: str | None, live: Callable[[str], str] = str) -> list[Term]:
     """A file's active terms. Any bad row raises an `InputError` that names it. `live` checks a target."""
-    name, rows = read_rows(path, _COLUMNS, needed=2)
     terms: list[Term] = []
     seen: dict[str, tuple[int, str]] = {}
+    for name, line, term, active in entries(path, site):
+        if active:
+            with naming_line(name, line):
+                first, target = seen.setdefault(spelling(term.text), (line, term.target))
+                if target != term.target:
+                    raise InputError(
+                        _("“{term}” has another target on line {line}.").format(term=term.text, line=first)
+                    )
+                terms.append(Term(term.text, live(term.target), term.forms))
+    return terms
+
+
+def entries(path: str | PathLike[str], site: str | None) -> Iterator[tuple[str, int, Term, bool]]:
+    """For each row: the file's name, the line, the term, and whether it is active."""
+    name, rows = read_rows(path, _COLUMNS, needed=2)
     for row in rows:
         with naming_line(name, row.line):
             forms = tuple(filter(None, map(str.strip, row.cells.get("forms", "").split("|"))))
@@ -68,13 +82,8 @@ def read(path: str | PathLike[str], site: str | None, live: Callable[[str], str]
             if not all(len(text) <= LONGEST_TERM and any(map(str.isalnum, text)) for text in (term.text, *forms)):
                 message = _("A term or a form needs a letter or a digit, and at most {limit} characters.")
                 raise InputError(message.format(limit=LONGEST_TERM))
-            if not _is_active(row.cells.get("is_active", "true")):
-                continue
-            line, target = seen.setdefault(spelling(term.text), (row.line, term.target))
-            if target != term.target:
-                raise InputError(_("“{term}” has another target on line {line}.").format(term=term.text, line=line))
-            terms.append(Term(term.text, live(term.target), forms))
-    return terms
+            active = _is_active(row.cells.get("is_active", "true"))
+        yield name, row.line, term, active
 
 
 def _is_active(answer: str) -> bool:

@@ -1,5 +1,6 @@
 """What would be inserted, and where. Making a plan writes nothing."""
 
+import threading
 from collections.abc import Callable, Iterable
 
 import zstandard
@@ -18,6 +19,17 @@ Stop = Callable[[], bool]
 Progress = Callable[[int, int], None]
 
 _CONTEXT = 60
+
+
+class _Codecs(threading.local):
+    """They cost more to make than to use, and one is for one thread."""
+
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(level=1).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_codecs = _Codecs()
 
 
 class Link(Struct, frozen=True, gc=False):
@@ -60,15 +72,23 @@ class Change(Struct, kw_only=True):
 
     @classmethod
     def of(cls, document: Document, page: Page) -> "Change":
-        packed = memoryview(zstandard.compress(document.data, 1)).tobytes()  # a copy, without the spare room
+        packed = memoryview(_codecs.compress(document.data)).tobytes()  # a copy, without the spare room
         return cls(page=replace(document, data=b""), packed=packed, url=page.url, title=page.title)
 
     def document(self) -> Document:
-        return replace(self.page, data=zstandard.decompress(self.packed))
+        return replace(self.page, data=_codecs.decompress(self.packed))
+
+    def source(self) -> str:
+        return _codecs.decompress(self.packed).decode(self.page.encoding)
+
+    def placed(self) -> list[Link]:
+        """Its links with their lines and surroundings, which take too much memory to keep."""
+        source = self.source()
+        return [link.placed(source) for link in self.links]
 
     def texts(self) -> tuple[str, str]:
         """Before and after."""
-        before = self.document().data.decode(self.page.encoding)
+        before = self.source()
         return before, EDITORS[self.page.syntax].insert(before, self.insertions(self.links))
 
     def moved(self, offset: int) -> int:
@@ -80,13 +100,9 @@ class Change(Struct, kw_only=True):
         # A file in another encoding may have no way to spell the target.
         plain = self.page.encoding.startswith("utf")
         return [
-            Insertion(link.offset, link.offset + len(link.text), link.target if plain else _in_ascii(link.target))
+            Insertion(link.offset, link.offset + len(link.text), link.target if plain else urls.in_ascii(link.target))
             for link in links
         ]
-
-
-def _in_ascii(target: str) -> str:
-    return "".join(character if character.isascii() else urls.escaped(character) for character in target)
 
 
 class Plan(Struct, kw_only=True):
@@ -104,7 +120,7 @@ class Plan(Struct, kw_only=True):
         """Take a change that has links, unless the store objects."""
         try:
             if change.links:
-                store.check(change.document())
+                store.check(change.page.id)
                 self.changes.append(change)
         except PageError as error:
             self.skipped.append(Skipped(change.page.name, str(error)))

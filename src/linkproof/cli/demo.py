@@ -1,12 +1,13 @@
 """linkproof demo"""
 
+import os
 import tempfile
 from pathlib import Path
 
 import click
 
 from linkproof.cli.options import CONTEXT, lang_option
-from linkproof.errors import Exit
+from linkproof.errors import Exit, InputError
 from linkproof.i18n import _
 
 
@@ -17,12 +18,41 @@ from linkproof.i18n import _
     metavar="DIR",
     help="Folder for the reports.  [default: a new temporary folder]",
 )
+@click.option("--serve", is_flag=True, help="Show the results in the admin pages instead, until Ctrl-C.")
+@click.option(
+    "--port", type=click.IntRange(0, 65_535), default=0, metavar="N", help="Their port.  [default: a free one]"
+)
 @lang_option
-def command(out: Path | None) -> Exit:
+def command(out: Path | None, serve: bool, port: int) -> Exit:
     """Audit a bundled sample shop, and verify a delivery of links to it.
 
     The sites are served on loopback while it runs. Nothing leaves this machine, and no history is stored.
     """
+    if (serve and out) or (port and not serve):
+        raise InputError(_("--port goes with --serve, and --out goes without it."))
+    return _serve(port) if serve else _report(out)
+
+
+def _serve(port: int) -> Exit:
+    from linkproof import demo
+    from linkproof.cli.service import as_service
+    from linkproof.store import database
+
+    with as_service(), tempfile.TemporaryDirectory(prefix="linkproof-demo-") as folder, demo.serve() as sample:
+        # Through the environment, so that the workers' processes use the same folder and never the real data.
+        os.environ["LINKPROOF_HOME"] = folder
+        os.environ.pop("LINKPROOF_DATABASE_URL", None)
+        with database.opened():
+            from linkproof.server import seeding, serving
+
+            _announce(_("Auditing the sample shop twice. All the data is temporary, and is deleted when you stop."))
+            name, password = seeding.seed(sample, Path(folder, "content"))
+            click.echo(_("Log in as {name}, with the password {password}").format(name=name, password=password))
+            serving.serve("127.0.0.1", port, None, None, click.echo)
+    return Exit.OK
+
+
+def _report(out: Path | None) -> Exit:
     from linkproof import demo
     from linkproof.cli import backlinks
     from linkproof.reports import files

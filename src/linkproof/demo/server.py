@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
+from pathlib import Path
 from socketserver import ThreadingTCPServer
 from unittest.mock import patch
 
@@ -23,6 +24,7 @@ class Sample:
         self.shop = f"{self._origin('brightside')}/"
         #: The vendor's delivery, as the text of a CSV file.
         self.delivery = publishers.delivery(self._origin)
+        self._folder: Path | None = None
         others = publishers.replies(self._origin)
         self._replies = {stage: others | shop.replies(self._origin, stage) for stage in Stage}
 
@@ -30,7 +32,22 @@ class Sample:
         return f"http://{name}.localhost:{self._port}"
 
     def reply(self, url: str) -> Reply:
-        return self._replies[self.stage].get(url, NOT_FOUND)
+        reply = self._replies[self.stage].get(url, NOT_FOUND)
+        if (file := self._file(url, reply)) and file.exists():
+            return Reply(file.read_text(encoding="utf-8"))
+        return reply
+
+    def publish_from(self, folder: Path) -> None:
+        """Write the shop's pages there and serve them from there, so that an edit to a file shows on the site."""
+        self._folder = folder
+        for url, reply in self._replies[self.stage].items():
+            if file := self._file(url, reply):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_text(reply.body, encoding="utf-8")
+
+    def _file(self, url: str, reply: Reply) -> Path | None:
+        is_page = reply.status == 200 and url.startswith(self.shop) and url.endswith("/")
+        return self._folder / url.removeprefix(self.shop) / "index.html" if self._folder and is_page else None
 
 
 @contextmanager

@@ -1,10 +1,13 @@
 """Writing reports to disk: whole or not at all, and with a clear error."""
 
+import codecs
 import csv
+import io
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 
 from linkproof.errors import OutputError
@@ -52,11 +55,17 @@ def write_text(path: Path, chunks: Iterable[str]) -> None:
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.writelines(csv_chunks(header, rows))
+
+
+def csv_chunks(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[bytes]:
     """UTF-8 with a BOM, which Excel needs. Lists are joined with `;`, and None is an empty cell."""
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(header)
-        writer.writerows(map(_cell, row) for row in rows)
+    yield codecs.BOM_UTF8
+    lines = chain([header], (map(_cell, row) for row in rows))
+    while batch := list(islice(lines, 1000)):
+        csv.writer(text := io.StringIO()).writerows(batch)
+        yield text.getvalue().encode(errors="replace")
 
 
 def _cell(value: object) -> object:

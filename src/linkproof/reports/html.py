@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import BaseLoader, Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from linkproof import __version__, i18n, urls
@@ -23,7 +23,7 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 def render(template: str, **context: object) -> Iterator[str]:
     """The page in pieces, for `files.write_text`: a long table is never in memory as one string."""
-    return _environment().get_template(template).generate(**context)
+    return _self_contained().get_template(template).generate(**context)
 
 
 def embed(value: object) -> Markup:
@@ -43,28 +43,31 @@ def _digest(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(TEMPLATES),
+def environment(loader: BaseLoader) -> Environment:
+    """What the reports and the admin pages share."""
+    shared = Environment(
+        loader=loader,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
+    shared.filters.update(embed=embed, link=link, number=i18n.number, printable=printable)
+    shared.globals.update(_=i18n._, ngettext=i18n.ngettext, language=i18n.language, version=__version__)
+    return shared
+
+
+@cache
+def _self_contained() -> Environment:
+    reports = environment(FileSystemLoader(TEMPLATES))
     style = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("report.css", "audit.css"))
     script = (ASSETS / "table.js").read_text(encoding="utf-8")
-    environment.filters.update(embed=embed, link=link, number=i18n.number, printable=printable)
-    environment.globals.update(
-        _=i18n._,
-        ngettext=i18n.ngettext,
-        language=i18n.language,
-        version=__version__,
+    reports.globals.update(
         style=Markup(style),
         script=Markup(script),
         # Only these two run. That rules out style attributes too, so charts are SVG.
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; img-src data:; "
         "base-uri 'none'; form-action 'none'",
     )
-    return environment
+    return reports

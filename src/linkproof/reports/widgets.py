@@ -28,6 +28,8 @@ class Bar(Struct, frozen=True):
     note: str = ""
     #: Makes the label a button that filters a table: the table's id, a field's key and a value.
     filter: tuple[str, str, str] | None = None
+    #: Makes the label a link instead.
+    href: str = ""
 
 
 class Field(Struct, frozen=True, omit_defaults=True):

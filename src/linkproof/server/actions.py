@@ -5,6 +5,7 @@ They raise `DeniedError`, `NotFoundError`, `ConflictError`, `RefusedError` or `I
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from django.db import transaction
@@ -15,7 +16,7 @@ from linkproof.audit.report import Status
 from linkproof.errors import ConflictError, InputError, NotFoundError
 from linkproof.i18n import _
 from linkproof.server import access
-from linkproof.store import accounts, cancelling, config, dictionary, queue, sites
+from linkproof.store import accounts, cancelling, config, dictionary, queue, sites, term_import
 from linkproof.store.models import Issue, Run, Site, Term, Token, User
 from linkproof.store.options import OPTIONS
 from linkproof.store.roles import Right, Role
@@ -95,6 +96,11 @@ def delete_term(user: User, term_id: int, lock_version: int) -> None:
     dictionary.delete(access.term(user, term_id), lock_version)
 
 
+def import_terms(user: User, site_id: int, file: Path, *, replace: bool = False) -> term_import.Imported:
+    access.require(user, Right.MANAGE)
+    return term_import.run(access.site(user, site_id), file, replace=replace)
+
+
 def read_settings(user: User, site: Site | None) -> dict[str, Any]:
     """Those that this user may read, with secrets masked. None is the defaults of all sites."""
     site = site and access.site(user, site.id)
@@ -106,7 +112,7 @@ def change_settings(user: User, site: Site | None, values: Mapping[str, Any]) ->
     access.require(user, Right.MANAGE, everywhere=site is None)
     values = {config.key_for(name): value for name, value in values.items()}
     for key in values:
-        access.require(user, OPTIONS[key].right)
+        access.require(user, OPTIONS[key].right, everywhere=OPTIONS[key].reaches_beyond)
     config.change(site and access.site(user, site.id), values)
 
 

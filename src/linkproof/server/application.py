@@ -7,15 +7,20 @@ import ninja
 from django.core.handlers.wsgi import WSGIHandler
 from whitenoise import WhiteNoise  # type: ignore[import-untyped]
 
+from linkproof.reports import html
 from linkproof.server import settings
 
 #: The folders under /static/, by their prefix there.
-STATIC = {"ninja": Path(ninja.__file__).with_name("static") / "ninja"}
+STATIC = [
+    ("ninja", Path(ninja.__file__).with_name("static") / "ninja"),
+    ("ui", html.ASSETS),
+    ("ui", settings.HERE / "ui" / "static"),
+]
 
 
 def create(host: str = "127.0.0.1", public_url: str | None = None) -> Any:
     settings.apply(host, public_url)
     application = WhiteNoise(WSGIHandler())
-    for prefix, folder in STATIC.items():
+    for prefix, folder in STATIC:
         application.add_files(folder, f"static/{prefix}")
     return application

@@ -3,19 +3,18 @@
 from collections.abc import Callable
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from linkproof import i18n
 from linkproof.errors import LinkproofError, NotFoundError
-from linkproof.i18n import _
 from linkproof.server import failures, first_start, sessions
+from linkproof.server.ui.screens import own_address, show
+from linkproof.store import accounts
 from linkproof.store.models import User
 
 
 def login(request: HttpRequest) -> HttpResponse:
-    return _form(request, _("Log in"), lambda name, password: sessions.authenticate(request, name, password))
+    return _form(request, lambda name, password: sessions.authenticate(request, name, password))
 
 
 def setup(request: HttpRequest, secret: str) -> HttpResponse:
@@ -23,8 +22,7 @@ def setup(request: HttpRequest, secret: str) -> HttpResponse:
         first_start.require(secret)
     except NotFoundError:
         raise Http404 from None
-    title = _("Create the administrator")
-    return _form(request, title, lambda name, password: first_start.accept(secret, name, password))
+    return _form(request, lambda name, password: first_start.accept(secret, name, password), first=True)
 
 
 @require_POST
@@ -33,7 +31,7 @@ def logout(request: HttpRequest) -> HttpResponse:
     return redirect("login")
 
 
-def _form(request: HttpRequest, title: str, admit: Callable[[str, str], User]) -> HttpResponse:
+def _form(request: HttpRequest, admit: Callable[[str, str], User], *, first: bool = False) -> HttpResponse:
     name, problem, status = request.POST.get("name", ""), "", 200
     if request.method == "POST":
         try:
@@ -41,7 +39,6 @@ def _form(request: HttpRequest, title: str, admit: Callable[[str, str], User]) -
         except LinkproofError as error:
             problem, status = str(error), failures.status_of(error)
         else:
-            wanted = request.GET.get("next", "")
-            return redirect(wanted if wanted[:1] == "/" and url_has_allowed_host_and_scheme(wanted, None) else "/")
-    words = {"title": title, "name_label": _("Name"), "password_label": _("Password"), "language": i18n.language()}
-    return render(request, "entrance.html", {**words, "name": name, "problem": problem}, status=status)
+            return redirect(own_address(request.GET.get("next", ""), "/"))
+    facts = {"first": first, "unclaimed": not accounts.has_administrator(), "shortest": accounts.SHORTEST_PASSWORD}
+    return show(request, None, "entrance", status, name=name, problem=problem, **facts)

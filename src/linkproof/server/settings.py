@@ -10,6 +10,7 @@ from filelock import FileLock
 from linkproof import home, urls
 from linkproof.errors import OutputError
 from linkproof.i18n import _
+from linkproof.reports import html
 
 HERE = Path(__file__).parent
 
@@ -23,9 +24,19 @@ FIXED: dict[str, Any] = {
         "linkproof.server.middleware.translated",
         "django.contrib.sessions.middleware.SessionMiddleware",
         "django.middleware.csrf.CsrfViewMiddleware",
+        "django.contrib.messages.middleware.MessageMiddleware",
         "django.middleware.clickjacking.XFrameOptionsMiddleware",
     ],
-    "TEMPLATES": [{"BACKEND": "django.template.backends.django.DjangoTemplates", "DIRS": [HERE / "templates"]}],
+    "TEMPLATES": [
+        {"BACKEND": "django.template.backends.django.DjangoTemplates", "DIRS": [HERE / "templates"]},
+        {
+            "BACKEND": "django.template.backends.jinja2.Jinja2",
+            "DIRS": [HERE / "ui" / "templates", html.TEMPLATES],
+            "OPTIONS": {"environment": "linkproof.server.ui.environment.create"},
+        },
+    ],
+    "MESSAGE_STORAGE": "django.contrib.messages.storage.session.SessionStorage",
+    "CSRF_FAILURE_VIEW": "linkproof.server.ui.errors.stale_form",
     "STATIC_URL": "/static/",
     "SESSION_ENGINE": "linkproof.server.sessions",
     # Cookies ignore the port, so Django's usual names would clash with any other application on this host.

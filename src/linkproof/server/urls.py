@@ -1,9 +1,10 @@
 """Every address that the service answers."""
 
-from django.urls import path, re_path
+from django.urls import include, path, re_path
 
 from linkproof.server import entrance, monitoring
 from linkproof.server.api import api, unknown_route
+from linkproof.server.ui import errors
 
 urlpatterns = [
     path("login", entrance.login, name="login"),
@@ -13,4 +14,7 @@ urlpatterns = [
     path("metrics", monitoring.metrics, name="metrics"),
     path("api/v1/", api.urls),
     re_path("^api/", unknown_route),
+    path("", include("linkproof.server.ui.urls")),
 ]
+
+handler400, handler404, handler500 = errors.bad_request, errors.not_found, errors.crashed

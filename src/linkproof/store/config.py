@@ -89,6 +89,8 @@ def _masked(header: str) -> str:
 def change(site: Site | None, values: Mapping[str, Any]) -> None:
     """Store all of these or none. None takes a value away, so that the next level applies again."""
     values = {key: new for key, new in values.items() if not (OPTIONS[key].secret and new == MASK)}
+    if "content_store" in values and value(site, "content_store") not in (None, values["content_store"]):
+        values.setdefault("content_store_password", None)  # or a new address would be a way to read it
     given = {key: _checked(OPTIONS[key], new, site) for key, new in values.items() if new is not None}
     if "header" in given:
         known = {_masked(line): line for line in value(site, "header")}
@@ -109,6 +111,13 @@ def change(site: Site | None, values: Mapping[str, Any]) -> None:
     Site.objects.filter(id__in=retimed).exclude(scheduled_since=None).update(scheduled_since=timezone.now())
     switched_off = [number for number in retimed if not after[number]["enabled"]]
     cancelling.cancel(Run.objects.filter(site__in=switched_off, status__in=ACTIVE))
+
+
+def check(site: Site | None, key: str, new: Any) -> None:
+    """Raises the `InputError` that `change` would for this one value. A form then knows which field to mark."""
+    if new is not None:
+        new = _checked(OPTIONS[key], new, site)
+        Settings.of({key: new} if key in AUDIT_KEYS else {})
 
 
 def _checked(option: Option, new: Any, site: Site | None) -> Any:

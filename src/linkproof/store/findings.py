@@ -8,9 +8,10 @@ import msgspec
 from django.db.models import QuerySet
 from msgspec.structs import replace
 
+from linkproof import urls
 from linkproof.audit.issues import Issue as Found
 from linkproof.audit.issues import Source, State
-from linkproof.store import history
+from linkproof.store import comparing, history
 from linkproof.store.models import AllSources, Issue, Occurrence, Run
 from linkproof.store.packing import Packer
 from linkproof.store.texts import require_storable
@@ -39,14 +40,20 @@ def matching(
     type: str | None = None,
     severity: str | None = None,
     state: str | None = None,
+    against: Run | None = None,
     url: str | None = None,
     resolved: bool | None = None,
     muted: bool = False,
 ) -> QuerySet[Occurrence]:
-    """Newest first. The state `fixed` gives what this run found gone. `url` is any part of one."""
+    """Newest first. The state `fixed` gives what this run found gone. `url` is any part of one.
+
+    With `against`, the state is relative to that earlier crawl.
+    """
     require_storable([type, severity, state, url])
     of_site = Occurrence.objects.filter(site=run.site_id)
-    if state == State.FIXED:
+    if state and against:
+        rows = comparing.between(against, run, State(state))
+    elif state == State.FIXED:
         rows = of_site.filter(fixed_in=run.id)
     elif state == State.OPEN:
         rows = history.occurrences(run).exclude(since=run.id, state__in=(State.NEW, State.REGRESSED))
@@ -54,7 +61,7 @@ def matching(
         rows = of_site.filter(since=run.id, state=state)
     else:
         rows = history.occurrences(run)
-    wanted = {"type": type, "severity": severity, "url__icontains": url}
+    wanted = {"type": type, "severity": severity, "url__icontains": url and urls.in_ascii(url)}
     rows = rows.filter(**{name: text for name, text in wanted.items() if text}, issue__muted__isnull=not muted)
     if resolved is not None:
         rows = rows.filter(issue__resolved_at__isnull=not resolved)

@@ -1,7 +1,9 @@
 """Every stored setting, one row each. The commands, the API and the admin pages all read this table."""
 
+import re
 from collections.abc import Callable
 from enum import Enum, StrEnum, auto
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -51,6 +53,8 @@ class Option(Struct, frozen=True):
     secret: bool = False
     #: Raises `InputError` for a value that has the right type and still cannot be used.
     check: Callable[[Any], object] | None = None
+    #: It can name another site's files, so a user who is limited to some sites may not change it.
+    reaches_beyond: bool = False
 
 
 _AUDIT = {field.encode_name: field for field in msgspec.structs.fields(Settings)}
@@ -74,6 +78,12 @@ def _admin(key: str, group: Group, label: str, help: str, kind: Any = Line | Non
 def _require_url(text: str) -> None:
     if not urls.is_http(text) or not urls.typed(text):  # never repeat it: it may hold a secret
         raise InputError(_("The address must start with http:// or https://."))
+
+
+def _require_store(text: str) -> None:
+    # A relative path would differ from worker to worker, and a password in a URL would be shown again.
+    if not (Path(text).is_absolute() or re.fullmatch(r"\w{2,}:https?://[^/@]+(/.*)?", text)):
+        raise InputError(_("Give a folder's full path, or wordpress:https://example.com with no password in it."))
 
 
 def _require_mailboxes(*addresses: str) -> None:
@@ -264,6 +274,30 @@ _ROWS = [
         Count,
         50,
         Right.AUTO_LINK,
+    ),
+    _admin(
+        "content_store",
+        Group.AUTO_LINKING,
+        N_("Content store"),
+        N_("Where the pages are edited: the full path of a folder of Markdown or HTML, or wordpress:URL."),
+        level=Level.SITE,
+        check=_require_store,
+        reaches_beyond=True,
+    ),
+    _admin(
+        "content_store_user",
+        Group.AUTO_LINKING,
+        N_("WordPress user"),
+        N_("An editor or an administrator of that WordPress site."),
+        level=Level.SITE,
+    ),
+    _admin(
+        "content_store_password",
+        Group.AUTO_LINKING,
+        N_("WordPress application password"),
+        N_("It is never shown again, and is forgotten when the content store changes."),
+        level=Level.SITE,
+        secret=True,
     ),
     _admin(
         "webhook_url",

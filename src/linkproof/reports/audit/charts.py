@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from linkproof.audit.issues import Severity
+from linkproof.audit.issues import Severity, State
 from linkproof.audit.report import PageRow, Point, Status
 from linkproof.i18n import _, ngettext, number
 from linkproof.reports.audit import words
@@ -21,6 +21,7 @@ TONES: dict[Severity, Tone] = {
     Severity.MEDIUM: "info",
     Severity.LOW: "muted",
 }
+STATE_TONES: dict[State, Tone] = {State.NEW: "warn", State.REGRESSED: "bad", State.OPEN: "muted", State.FIXED: "good"}
 
 _DEEPEST = 6
 _UNLINKED = _DEEPEST + 1

@@ -29,7 +29,7 @@ def document(report: Report, tasks: list[Task]) -> Iterator[str]:
             yield _counts({_(words.STATES[key]): count for key, count in words.changes(report).items()})
     yield f"\n## {_('Fix list')}\n"
     if not tasks:
-        yield f"\n{words.nothing_to_fix(report)}\n"
+        yield f"\n{words.nothing_to_fix(report.run)}\n"
     for rank, task in enumerate(tasks, 1):
         yield from _task(rank, task, wording)
     for heading, issues in ((_("Fixed"), report.fixed), (_("Muted"), report.muted)):

@@ -10,14 +10,13 @@ from linkproof.audit.report import PageRow, Report
 from linkproof.i18n import _, ngettext, number
 from linkproof.reports import html
 from linkproof.reports.audit import charts, words
-from linkproof.reports.audit.charts import TONES, Codes
+from linkproof.reports.audit.charts import STATE_TONES, TONES, Codes
 from linkproof.reports.audit.evidence import Wording
-from linkproof.reports.widgets import Bar, DataTable, Detail, Field, Record, Tone
+from linkproof.reports.widgets import Bar, DataTable, Detail, Field, Record
 
 #: The worst issues list up to `SOURCES_SHOWN` sources each. Once this many are in the file, the rest list a few.
 _SOURCES_IN_ALL = 10_000
 _FEW_SOURCES = 3
-_STATE_TONES: dict[State, Tone] = {State.NEW: "warn", State.REGRESSED: "bad", State.OPEN: "muted", State.FIXED: "good"}
 
 
 def document(report: Report, tasks: list[Task]) -> Iterator[str]:
@@ -37,7 +36,7 @@ def document(report: Report, tasks: list[Task]) -> Iterator[str]:
             for severity, count in report.counts().items()
         ],
         changes=[
-            Bar(_(words.STATES[state]), count, _STATE_TONES[state], filter=_state_filter(state))
+            Bar(_(words.STATES[state]), count, STATE_TONES[state], filter=_state_filter(state))
             for state, count in words.changes(report).items()
         ],
         trend=charts.trend(report.trend),
@@ -60,7 +59,7 @@ class _Issues:
 
     def current(self, tasks: list[Task]) -> DataTable:
         compared = self._report.compared
-        states: Codes = {key: (_(name), _STATE_TONES[key]) for key, name in words.STATES.items()}
+        states: Codes = {key: (_(name), STATE_TONES[key]) for key, name in words.STATES.items()}
         # Only the number: a task's name would match a search in every one of its rows.
         ranks: Codes = {str(at): (_("Task {number}").format(number=at), "muted") for at in range(1, len(tasks) + 1)}
         fields = [

@@ -8,12 +8,12 @@ from pathlib import Path
 import msgspec
 
 from linkproof.audit.fixes import Task
-from linkproof.audit.issues import Source
+from linkproof.audit.issues import Issue, Source
 from linkproof.audit.report import PageRow, Report
 from linkproof.reports import files
 
-_ISSUE_COLUMNS = (
-    *("task", "severity", "type", "state", "url", "status", "replacement", "sources_total"),
+ISSUE_COLUMNS = (
+    *("severity", "type", "state", "url", "status", "replacement", "sources_total"),
     *("source_url", "source_anchor", "source_line", "source_position", "details", "fingerprint"),
 )
 _PAGE_COLUMNS = [name for name in PageRow.__struct_fields__ if name != "body_hash"]
@@ -21,18 +21,17 @@ _PAGE_COLUMNS = [name for name in PageRow.__struct_fields__ if name != "body_has
 
 def write_issues(tasks: list[Task], path: Path) -> None:
     """One row for each issue and source, in the fix list's order: a filter on `source_url` gives one page's work."""
-    files.write_csv(path, _ISSUE_COLUMNS, _issue_rows(tasks))
+    rows = ((rank, *row) for rank, task in enumerate(tasks, 1) for issue in task.issues for row in issue_rows(issue))
+    files.write_csv(path, ("task", *ISSUE_COLUMNS), rows)
 
 
-def _issue_rows(tasks: list[Task]) -> Iterator[tuple[object, ...]]:
-    for rank, task in enumerate(tasks, 1):
-        for issue in task.issues:
-            details = issue.details
-            replacement = details.get("final") or details.get("suggestion")
-            head = (rank, issue.severity, issue.type, issue.state, issue.url, details.get("status"), replacement)
-            tail = (msgspec.json.encode(details).decode() if details else None, issue.fingerprint)
-            for source in issue.sources or [Source("")]:
-                yield *head, issue.sources_total, source.url, source.anchor, source.line, source.position, *tail
+def issue_rows(issue: Issue) -> Iterator[tuple[object, ...]]:
+    details = issue.details
+    replacement = details.get("final") or details.get("suggestion")
+    head = (issue.severity, issue.type, issue.state, issue.url, details.get("status"), replacement)
+    tail = (msgspec.json.encode(details).decode() if details else None, issue.fingerprint)
+    for source in issue.sources or [Source("")]:
+        yield *head, issue.sources_total, source.url, source.anchor, source.line, source.position, *tail
 
 
 def write_pages(report: Report, path: Path) -> None:

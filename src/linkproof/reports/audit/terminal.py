@@ -38,7 +38,7 @@ def summary(report: Report) -> list[str]:
     if tasks:
         lines += ["", paint(_("Fix first"), bold=True), *_tasks(tasks, Wording(run.site))]
     else:
-        lines.append(paint(words.nothing_to_fix(report), "green" if run.pages_crawled and not problem else None))
+        lines.append(paint(words.nothing_to_fix(report.run), "green" if run.pages_crawled and not problem else None))
     facts = list(_facts(report))
     width = max((len(label) for label, _text in facts), default=0)
     return lines + [""] * bool(facts) + [printable(f"{label:{width}}  {text}") for label, text in facts]

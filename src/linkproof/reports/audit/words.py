@@ -109,10 +109,9 @@ def _shortfall(run: Run) -> str:
     return _(message or _REASONS[run.reason]).format(detail=run.detail or "?", pending=number(run.pending))
 
 
-def nothing_to_fix(report: Report) -> str:
+def nothing_to_fix(run: Run) -> str:
     """What stands in place of an empty fix list. Only a complete crawl reads as clean."""
-    run = report.run
-    if run.status is Status.COMPLETED:
+    if run.status == Status.COMPLETED:
         return _("No issue was found.") if run.pages_crawled else _("The site is empty: there was no page to audit.")
     if run.pages_crawled:
         return _("No issue was found in the part that was crawled. The rest is unknown.")
@@ -140,9 +139,9 @@ def what(type: str) -> str:
     return _(REGISTRY[type].what) if type in REGISTRY else type
 
 
-def advice(type: str) -> list[tuple[str, str]]:
+def advice(type: str, fix: str | None = None) -> list[tuple[str, str]]:
     check = REGISTRY.get(type)
-    return [(_("Why it matters"), _(check.why)), (_("How to fix it"), _(check.fix))] if check else []
+    return [(_("Why it matters"), _(check.why)), (_("How to fix it"), _(fix or check.fix))] if check else []
 
 
 def headline(task: Task) -> str:

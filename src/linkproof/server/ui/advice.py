@@ -1,0 +1,74 @@
+"""Where a report's advice names a flag of the command line, the same in terms of these pages."""
+
+from linkproof.audit.report import Reason, Status
+from linkproof.audit.scope import Skip
+from linkproof.i18n import N_, _, number
+from linkproof.net import Failure
+from linkproof.reports.audit import words
+from linkproof.store import history
+from linkproof.store.models import ACTIVE, Run
+
+_CAUSES: dict[str | None, str] = {
+    Reason.PAGE_LIMIT: N_(
+        "The crawl reached its page limit with URLs still to visit ({pending}), so this result is partial. "
+        "The next crawl goes on from there. To cover more in one run, raise “Pages per run” in the settings."
+    ),
+    Reason.BLOCKED: N_(
+        "The site turned the crawler away, so the pages behind the refusal were not audited. Allow Linkproof in its "
+        "firewall or, in the settings, lower “Requests at once” or put a key in “Request headers”."
+    ),
+    Reason.WENT_DOWN: N_(
+        "The site stopped answering during the crawl, so this result is partial. The next crawl goes on from there."
+    ),
+    Reason.INTERRUPTED: N_("The run was interrupted before its end. Start another with “Crawl now”."),
+    Reason.MOVED: N_("The start URL redirects to another site. Add that address as a site instead: {detail}"),
+    Reason.START_ERROR: N_("The home page answers with status {detail}. Repair it, and crawl again."),
+    Failure.TIMEOUT: N_("The site did not answer in time. Check that it is up, or raise “Timeout” in the settings."),
+    Failure.PRIVATE_ADDRESS: N_(
+        "The site has a private address. An administrator can tick “Allow private addresses” in its settings."
+    ),
+    Failure.RATE_LIMITED: N_(
+        "The site asked us to stay away for now. Lower “Requests at once” in the settings, and try again later."
+    ),
+}
+_FIXES = {
+    "canonical_wrong_origin": N_(
+        "Name the site's own HTTPS address. If the content is syndicated, add the host to “Canonical hosts” in the "
+        "settings."
+    ),
+    "robots_blocks_site": N_(
+        "Remove the Disallow rule. If this is a staging copy, tick “Staging copy” in the settings."
+    ),
+    "noindex_sitewide": N_(
+        "Remove the robots meta tag or the X-Robots-Tag header. If this is a staging copy, tick “Staging copy” in "
+        "the settings."
+    ),
+    "crawl_blocked": N_(
+        "Allow Linkproof's user agent or address in the firewall or, in the settings, lower “Requests at once” or "
+        "put a key in “Request headers”."
+    ),
+}
+_SKIPS = {
+    **words.SKIPS,
+    Skip.EXCLUDED: N_("left out by the settings “Include” or “Exclude”"),
+    Skip.EXTERNAL: N_("on other sites, with “Skip outgoing links”"),
+}
+
+
+def explain(run: Run) -> str | None:
+    """Why a run that has ended is not complete, and the next step."""
+    if run.status in (*ACTIVE, Status.COMPLETED):
+        return None
+    if run.status == Status.CANCELLED:
+        return _("The run was cancelled, so this result covers only what was crawled. The next crawl starts afresh.")
+    if own := _CAUSES.get(run.detail if run.reason == Reason.UNREACHABLE else run.reason):
+        return _(own).format(detail=run.detail or "?", pending=number(run.pending))
+    return words.explain(history.summary(run))
+
+
+def for_check(type: str) -> list[tuple[str, str]]:
+    return words.advice(type, _FIXES.get(type))
+
+
+def not_requested(run: Run) -> list[tuple[str, int]]:
+    return [(_(_SKIPS.get(skip, skip)), count) for skip, count in run.coverage.get("not_requested", {}).items()]

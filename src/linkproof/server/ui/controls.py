@@ -1,0 +1,95 @@
+"""A setting as a form control and back. Which control it gets follows from its type."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from django.http import QueryDict
+from msgspec import Struct, inspect
+
+from linkproof.audit.checks import REGISTRY
+from linkproof.i18n import _
+from linkproof.server.ui import reading
+from linkproof.store import config
+from linkproof.store.options import Option
+
+Kind = Literal["check", "number", "text", "secret", "lines", "choice", "hours", "checks"]
+
+_SPECIAL: dict[str, Kind] = {"crawl_blackout_hours": "hours", "skip": "checks", "enable": "checks"}
+
+
+class Control(Struct, kw_only=True):
+    option: Option
+    kind: Kind
+    #: Its value as text, one item a line, and what that was when the form was first shown.
+    text: str
+    was: str
+    #: The value is stored at this very level.
+    own: bool = False
+    choices: Sequence[tuple[str, str]] = ()
+    #: Attributes of a number's input.
+    limits: dict[str, object] = {}
+    problem: str = ""
+
+    @classmethod
+    def of(cls, option: Option, value: Any, *, own: bool) -> "Control":
+        shape = inspect.type_info(option.kind)
+        shape = shape.types[0] if isinstance(shape, inspect.UnionType) else shape
+        control = cls(
+            option=option, kind="secret" if option.secret else "text", text=_text(value), was=_text(value), own=own
+        )
+        if isinstance(shape, inspect.BoolType):
+            control.kind = "check"
+        elif isinstance(shape, inspect.IntType | inspect.FloatType):
+            control.kind = "number"
+            step = 1 if isinstance(shape, inspect.IntType) else "any"
+            control.limits = {"min": shape.gt if shape.ge is None else shape.ge, "max": shape.le, "step": step}
+        elif isinstance(shape, inspect.LiteralType):
+            control.kind, control.choices = "choice", [(str(value), str(value)) for value in shape.values]
+        elif isinstance(shape, inspect.VarTupleType):
+            control.kind = _SPECIAL.get(option.key, "lines")
+        if control.kind == "checks":
+            offered = (check for check in REGISTRY.values() if check.default == (option.key == "skip"))
+            control.choices = [(check.type, _(check.what)) for check in offered]
+        if control.kind in ("hours", "checks"):
+            control.text = control.was = _text(sorted(control.items))
+        return control
+
+    @property
+    def items(self) -> list[str]:
+        return reading.lines(self.text)
+
+    def take(self, sent: QueryDict) -> bool:
+        """Read what was typed. True if the person changed it, so that saving never undoes someone else's change."""
+        key = self.option.key
+        if key not in sent and f"was.{key}" not in sent:
+            return False
+        self.was = _text(reading.lines(sent.get(f"was.{key}", self.was)))
+        if self.kind == "secret":
+            self.text = sent.get(key, "") or ("" if f"clear.{key}" in sent else self.was)
+        elif self.kind in ("hours", "checks"):
+            self.text = _text(sorted(sent.getlist(key)))
+        else:
+            self.text = _text(reading.lines(sent.get(key, "")))
+        return self.text != self.was
+
+    def value(self, inherited: Any) -> Any:
+        """For `config.change`. What equals the level above is not stored, so that it keeps following that level."""
+        if self.kind != "secret" and sorted(self.items) == sorted(reading.lines(_text(inherited))):
+            return None
+        if self.kind == "check":
+            return bool(self.text)
+        if self.kind == "hours":
+            return sorted(map(reading.whole, self.items))
+        return self.items if self.kind in ("lines", "checks") else self.text or None
+
+    @property
+    def is_stored_secret(self) -> bool:
+        return self.was == config.MASK
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return "\n".join(map(str, value))
+    if isinstance(value, bool):
+        return "on" if value else ""
+    return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)

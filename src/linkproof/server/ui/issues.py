@@ -1,0 +1,129 @@
+"""A run's issues: the filtered list, its export, one issue, and marking them."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.views.decorators.http import require_POST
+
+from linkproof.audit.issues import State
+from linkproof.errors import InputError, NotFoundError
+from linkproof.i18n import N_, _, ngettext, number
+from linkproof.reports import files
+from linkproof.reports.audit import sheets, words
+from linkproof.server import access, actions
+from linkproof.server.ui import advice, reading, runs
+from linkproof.server.ui.environment import url
+from linkproof.server.ui.screens import back, screen, show_site, telling
+from linkproof.store import findings, triage
+from linkproof.store.models import Occurrence, Run, Site, User
+from linkproof.store.packing import Packer
+from linkproof.store.triage import Filter, Issues
+
+_STATES = {"": N_("All to do"), **words.STATES, triage.RESOLVED: N_("Marked resolved"), triage.MUTED: N_("Muted")}
+
+
+def _wanted(request: HttpRequest, site: Site) -> tuple[Run | None, Filter]:
+    run, against = runs.chosen(request, site)
+    texts = {name: request.GET.get(name, "").strip() for name in ("type", "severity", "state", "url")}
+    task = reading.number(request.GET, "task")
+    if task is not None and run != runs.last_crawl(site):
+        raise NotFoundError(_("A newer crawl has replaced that fix list. The site's overview has the new one."))
+    return run, Filter(**texts, against=against, task=task)
+
+
+def _listed(request: HttpRequest, site: Site) -> Issues:
+    run, wanted = _wanted(request, site)
+    if run is None:
+        raise NotFoundError(_("There are no runs yet"))
+    return Issues(run, wanted)
+
+
+@screen
+def index(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
+    site = access.site(user, site_id)
+    run, wanted = _wanted(request, site)
+    if run is None:
+        return show_site(request, user, site, "no_runs", tab="issues")
+    types = {*triage.types(run), wanted.type} - {""}
+    return show_site(
+        request,
+        user,
+        site,
+        "issues",
+        run=run,
+        wanted=wanted,
+        sheet=reading.paged(request, Issues(run, wanted)),
+        types=sorted(((type, words.what(type)) for type in types), key=lambda pair: pair[1].casefold()),
+        severities=[(key, _(label)) for key, label in words.SEVERITIES.items()],
+        states=[(key, _(label)) for key, label in _STATES.items()],
+    )
+
+
+@screen
+def export(request: HttpRequest, user: User, site_id: int) -> StreamingHttpResponse:
+    issues = _listed(request, access.site(user, site_id))
+    rows = (row for issue in issues.in_full() for row in sheets.issue_rows(issue))
+    headers = {"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": 'attachment; filename="issues.csv"'}
+    return StreamingHttpResponse(files.csv_chunks(sheets.ISSUE_COLUMNS, rows), headers=headers)
+
+
+@screen
+def detail(request: HttpRequest, user: User, site_id: int, issue_id: int) -> HttpResponse:
+    site = access.site(user, site_id)
+    run = runs.chosen(request, site)[0]
+    spans = list(Occurrence.objects.filter(issue=issue_id, issue__site=site).select_related("issue").order_by("since"))
+    if run is None or (row := next((span for span in reversed(spans) if span.since <= run.id), None)) is None:
+        raise NotFoundError(_("There is no issue {id}.").format(id=issue_id))
+    issue = findings.finding(row, run, Packer())
+    if row.until is not None and row.until <= run.id:
+        issue.state = State.FIXED if row.fixed_in and row.fixed_in <= run.id else ""
+    return show_site(
+        request,
+        user,
+        site,
+        "issue",
+        run=run,
+        issue=issue,
+        sheet=reading.paged(request, findings.all_sources(row.issue, run) or issue.sources),
+        first_run=Run.objects.filter(id=spans[0].since).first(),
+        advice=advice,
+    )
+
+
+@require_POST
+@screen
+def mark(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
+    """The ticked issues or, with `whole`, all that the filter in the address gives."""
+    site = access.site(user, site_id)
+    if "whole" in request.POST:
+        ids = list(_listed(request, site).rows.values_list("issue", flat=True))
+    else:
+        ids = reading.numbers(request.POST, "id")
+    with telling(request), transaction.atomic():
+        if not ids:
+            raise InputError(_("Tick the issues first."))
+        act, reason, step = request.POST.get("do", ""), request.POST.get("reason", ""), actions.MOST_ISSUES_AT_ONCE
+        count = sum(_mark(user, ids[at : at + step], act, reason) for at in range(0, len(ids), step))
+        messages.success(request, _outcome(act, count).format(count=number(count)))
+    return back(request, url("issues", site.id))
+
+
+def _mark(user: User, ids: list[int], act: str, reason: str) -> int:
+    if act in ("resolve", "reopen"):
+        return actions.resolve(user, ids, resolved=act == "resolve")
+    if act in ("mute", "unmute"):
+        return actions.mute(user, ids, (reason.strip() or user.name) if act == "mute" else None)
+    raise InputError(_("Choose what to do with the issues."))
+
+
+def _outcome(act: str, count: int) -> str:
+    return {
+        "resolve": ngettext(
+            "{count} issue is marked resolved. It comes back if the next crawl still finds it.",
+            "{count} issues are marked resolved. They come back if the next crawl still finds them.",
+            count,
+        ),
+        "reopen": ngettext("{count} issue is open again.", "{count} issues are open again.", count),
+        "mute": ngettext("{count} issue is muted.", "{count} issues are muted.", count),
+        "unmute": ngettext("{count} issue is no longer muted.", "{count} issues are no longer muted.", count),
+    }[act]

@@ -1,0 +1,95 @@
+"""A site's dashboard: what changed, what to fix first, and the crawl that is under way."""
+
+from collections import Counter
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from linkproof.audit.issues import State
+from linkproof.errors import RefusedError
+from linkproof.i18n import _
+from linkproof.reports.audit import charts, words
+from linkproof.reports.widgets import Bar
+from linkproof.server import access, actions
+from linkproof.server.ui import advice, reading, runs
+from linkproof.server.ui.environment import url
+from linkproof.server.ui.screens import screen, show, show_site, telling
+from linkproof.store import config, fix_lists, history
+from linkproof.store.models import ACTIVE, Run, Site, User
+from linkproof.store.triage import Filter, Issues
+
+_TASKS, _RUNS = 15, 8
+
+
+@screen
+def index(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
+    site = access.site(user, site_id)
+    active = _active(site)  # first, so that a run that ends meanwhile is not missed by both
+    crawl = runs.last_crawl(site)
+    return show_site(
+        request,
+        user,
+        site,
+        "overview",
+        active=active,
+        latest=history.latest(site),
+        crawl=crawl,
+        runs=reading.paged(request, history.runs(site), _RUNS, "runs"),
+        advice=advice,
+        **(_results(request, crawl) if crawl else {}),
+    )
+
+
+def _results(request: HttpRequest, crawl: Run) -> dict[str, Any]:
+    entries = fix_lists.to_do(crawl)
+    counts: Counter[str] = Counter()
+    for entry in entries:
+        counts[entry.task.severity] += len(entry.issues)
+    tasks = reading.paged(request, entries, _TASKS, "tasks")
+    fix_lists.with_examples(crawl, tasks.object_list)
+    changed = (State.NEW, State.REGRESSED, State.FIXED) if crawl.compared else ()
+    return {
+        "tasks": tasks,
+        "to_do": counts.total(),
+        "severities": [
+            Bar(_(label), counts[key], charts.TONES[key], href=url("issues", crawl.site_id, severity=key))
+            for key, label in words.SEVERITIES.items()
+        ],
+        "changes": {state: len(Issues(crawl, Filter(state=state))) for state in changed},
+        "trend": charts.trend(history.trend(crawl)),
+        "crawls": runs.comparable(crawl.site),
+    }
+
+
+def _active(site: Site) -> Run | None:
+    return Run.objects.filter(site=site, status__in=ACTIVE).first()
+
+
+@screen
+def progress(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
+    site = access.site(user, site_id)
+    if (active := _active(site)) is None:
+        return HttpResponse(status=204)
+    return show(request, user, "progress", active=active, crawl=runs.last_crawl(site))
+
+
+@require_POST
+@screen
+def crawl(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
+    try:
+        actions.start_crawl(user, site_id)
+    except RefusedError as error:
+        enabled = config.value(access.site(user, site_id), "enabled")
+        messages.error(request, str(error) if enabled else _("Tick “Audits are on” in the settings first."))
+    return redirect("overview", site_id)
+
+
+@require_POST
+@screen
+def cancel(request: HttpRequest, user: User, run_id: int) -> HttpResponse:
+    with telling(request):
+        actions.cancel_run(user, run_id)
+    return redirect("overview", access.run(user, run_id).site_id)

@@ -1,0 +1,65 @@
+"""The pages of a site's last crawl."""
+
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+
+from linkproof.errors import NotFoundError
+from linkproof.i18n import _
+from linkproof.reports.audit import evidence
+from linkproof.server import access
+from linkproof.server.ui import reading, runs
+from linkproof.server.ui.screens import screen, show_site
+from linkproof.store import browsing
+from linkproof.store.models import Page, User
+from linkproof.store.triage import Issues
+
+
+@screen
+def index(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
+    site = access.site(user, site_id)
+    if (run := runs.last_crawl(site)) is None:
+        return show_site(request, user, site, "no_runs", tab="pages")
+    search, kind, sort = (request.GET.get(name, "").strip() for name in ("q", "kind", "sort"))
+    sort = sort if sort.removeprefix("-") in browsing.SORTS else "-rank"
+    # Sorting ids is much quicker than sorting whole rows.
+    sheet = reading.paged(request, browsing.pages(run, search, kind, sort).values_list("id", flat=True))
+    found = Page.objects.defer("linked_from").in_bulk(list(sheet))
+    rows = [found[number] for number in sheet]
+    issues = Issues(run).rows.filter(url__in=[row.url for row in rows])
+    counts = dict(issues.order_by().values_list("url").annotate(Count("id")))
+    return show_site(
+        request,
+        user,
+        site,
+        "pages",
+        run=run,
+        sheet=sheet,
+        rows=rows,
+        counts=counts,
+        search=search,
+        kind=kind,
+        sort=sort,
+    )
+
+
+@screen
+def detail(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
+    site = access.site(user, site_id)
+    run = runs.last_crawl(site)
+    if run is None or (page := browsing.page(run, request.GET.get("url", ""))) is None:
+        raise NotFoundError(_("The last crawl did not visit that address."))
+    sheet = reading.paged(request, browsing.inlinks(page))
+    issues = Issues(run)
+    issues.rows = issues.rows.filter(url=page.url)
+    return show_site(
+        request,
+        user,
+        site,
+        "page",
+        run=run,
+        page=page,
+        sheet=sheet,
+        inlinks=Page.objects.filter(run=run, number__in=list(sheet)).only("url", "title").order_by("number"),
+        issues=issues,
+        size=evidence.size,
+    )

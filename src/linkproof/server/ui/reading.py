@@ -1,0 +1,34 @@
+"""Numbers and pages of lists, from what a browser sent."""
+
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, QueryDict
+
+from linkproof.errors import InputError
+from linkproof.i18n import _
+
+ROWS = 50
+
+
+def whole(text: str) -> int:
+    if not (text.isascii() and text.isdecimal() and len(text) < 19):
+        raise InputError(_("“{text}” is not a whole number.").format(text=text[:50]))
+    return int(text)
+
+
+def number(values: QueryDict, name: str) -> int | None:
+    return whole(text) if (text := values.get(name)) else None
+
+
+def numbers(values: QueryDict, name: str) -> list[int]:
+    return list(map(whole, values.getlist(name)))
+
+
+def lines(text: str) -> list[str]:
+    return [line for line in map(str.strip, text.splitlines()) if line]
+
+
+def paged(request: HttpRequest, rows: Any, size: int = ROWS, name: str = "page") -> "Page[Any]":
+    """A number past the end gives the last page, since a list shrinks as it is worked through."""
+    return Paginator(rows, size).get_page(request.GET.get(name))

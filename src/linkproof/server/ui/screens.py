@@ -1,0 +1,78 @@
+"""What the views share: the login check, rendering, and the way from a button back to a page."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from linkproof.errors import InputError, LinkproofError, NotFoundError, RefusedError
+from linkproof.reports.audit.evidence import Wording
+from linkproof.server import failures, sessions
+from linkproof.server.ui.environment import url
+from linkproof.store import config, scheduling
+from linkproof.store.models import Site, User
+
+P = ParamSpec("P")
+
+
+def screen(
+    view: Callable[Concatenate[HttpRequest, User, P], HttpResponseBase],
+) -> Callable[Concatenate[HttpRequest, P], HttpResponseBase]:
+    """The view gets the user who is logged in. An error that it lets through becomes a page."""
+
+    @wraps(view)
+    def answer(request: HttpRequest, /, *arguments: P.args, **keywords: P.kwargs) -> HttpResponseBase:
+        if (user := sessions.current_user(request)) is None:
+            here = request.get_full_path()
+            return redirect(url("login", next=here if request.method == "GET" and here != "/" else None))
+        try:
+            return view(request, user, *arguments, **keywords)
+        except LinkproofError as error:
+            return show_error(request, user, failures.status_of(error), str(error))
+
+    return answer
+
+
+def show(request: HttpRequest, user: User | None, template: str, /, status: int = 200, **context: Any) -> HttpResponse:
+    return render(request, f"ui/{template}.html", {"user": user, **context}, status=status, using="jinja2")
+
+
+def show_site(request: HttpRequest, user: User, site: Site, template: str, /, **context: Any) -> HttpResponse:
+    """For a template that extends `site.html`."""
+    heading = {
+        "site": site,
+        "enabled": config.value(site, "enabled"),
+        "next_crawl": scheduling.next_crawls([site], timezone.now()).get(site.id),
+        "wording": Wording(site.url),
+    }
+    return show(request, user, template, **heading, **context)
+
+
+def show_error(request: HttpRequest, user: User | None, status: int, text: str, **context: Any) -> HttpResponse:
+    return show(request, user, "error", status, code=status, text=text, **context)
+
+
+@contextmanager
+def telling(request: HttpRequest) -> Iterator[None]:
+    """For a button: if its action is refused, the next page says why."""
+    try:
+        yield
+    except NotFoundError:
+        raise
+    except (InputError, RefusedError) as error:
+        messages.error(request, str(error))
+
+
+def back(request: HttpRequest, otherwise: str) -> HttpResponse:
+    """To the page that the form names in `next`, if it is one of ours."""
+    return redirect(own_address(request.POST.get("next", ""), otherwise))
+
+
+def own_address(wanted: str, otherwise: str) -> str:
+    return wanted if wanted[:1] == "/" and url_has_allowed_host_and_scheme(wanted, None) else otherwise

@@ -1,0 +1,114 @@
+"""The settings of one site, and the defaults of all."""
+
+import re
+from typing import Any
+from zoneinfo import available_timezones
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from linkproof.errors import InputError
+from linkproof.i18n import _
+from linkproof.server import access, actions
+from linkproof.server.ui.controls import Control
+from linkproof.server.ui.environment import url
+from linkproof.server.ui.screens import back, screen, show, show_site
+from linkproof.store import config
+from linkproof.store.models import Site, User
+from linkproof.store.options import OPTIONS, Level
+from linkproof.store.roles import Right
+
+#: These have controls of their own, outside the form.
+SWITCHES = ("auto_linking_enabled", "auto_linking_kill_switch")
+
+_SUGGESTED = {"crawl_schedule": ["daily", "weekly", "monthly"], "timezone": sorted(available_timezones())}
+_FLAGS = ("scheduled", "allow_private")
+
+
+@screen
+def index(request: HttpRequest, user: User, site_id: int | None = None) -> HttpResponse:
+    site = None if site_id is None else access.site(user, site_id)
+    access.require(user, Right.MANAGE, everywhere=site is None)
+    values, own = config.shown(site), config.own_keys(site)
+    elsewhere = Level.ALL_SITES if site else Level.SITE
+    controls = [
+        Control.of(option, values[key], own=key in own)
+        for key, option in OPTIONS.items()
+        if option.level is not elsewhere and key not in SWITCHES
+    ]
+    problem = ""
+    if request.method == "POST":
+        changed = [control for control in controls if control.take(request.POST)]
+        if not (problem := _save(request, user, site, changed)):
+            messages.success(request, _("The settings are saved."))
+            return redirect(request.path)
+    groups: dict[str, list[Control]] = {}
+    for control in controls:
+        if access.can_change(user, control.option) and (control.option.key != "base_url" or (site and site.is_folder)):
+            groups.setdefault(control.option.group, []).append(control)
+    context = {"groups": groups, "values": values, "problem": problem, "suggested": _SUGGESTED}
+    if site is None:
+        return show(request, user, "defaults", site=None, **context)
+    return show_site(request, user, site, "settings", **context)
+
+
+def _save(request: HttpRequest, user: User, site: Site | None, changed: list[Control]) -> str:
+    """What stands in the way, if anything does. Then nothing is saved, and the controls at fault say why."""
+    above = config.shown(None) if site else config.DEFAULTS
+    values = {control.option.key: control.value(above[control.option.key]) for control in changed}
+    try:
+        with transaction.atomic():
+            actions.change_settings(user, site, values)
+            if site and (flags := _changed_flags(request)):
+                actions.change_site(user, site.id, **flags)
+    except InputError as error:
+        for control in changed:
+            control.problem = _problem(site, control.option.key, values[control.option.key])
+        if any(control.problem for control in changed):
+            return _("Nothing was saved. Correct the marked settings, and save again.")
+        return _labelled(str(error), "webhook_key")
+    return ""
+
+
+def _changed_flags(request: HttpRequest) -> dict[str, bool]:
+    sent = request.POST
+    return {name: name in sent for name in _FLAGS if (name in sent) != bool(sent.get(f"was.{name}"))}
+
+
+def _problem(site: Site | None, key: str, value: Any) -> str:
+    try:
+        config.check(site, key, value)
+    except InputError as error:
+        return _labelled(str(error), key)
+    return ""
+
+
+def _labelled(text: str, key: str) -> str:
+    """The command line knows a setting by its key, and these pages by its label."""
+    label = _("“{text}”").format(text=_(OPTIONS[key].label))
+    return re.sub(rf"\b{key}\b" if "_" in key else rf"^{key}\b", lambda _key: label, text)
+
+
+@require_POST
+@screen
+def kill_switch(request: HttpRequest, user: User, site_id: int | None = None) -> HttpResponse:
+    site = None if site_id is None else access.site(user, site_id)
+    key, stop = "auto_linking_kill_switch", request.POST.get("do") != "release"
+    # A release is stored only against a stop for all sites.
+    actions.change_settings(user, site, {key: stop if stop or (site and config.value(None, key)) else None})
+    return back(request, url("settings", site.id) if site else url("defaults"))
+
+
+@screen
+def automatic(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
+    """Switching it on takes the answer to a question, which a GET asks."""
+    site, act = access.site(user, site_id), request.POST.get("do")
+    access.require(user, Right.AUTO_LINK)
+    if act not in ("confirm", "off"):
+        terms = site.terms.filter(is_active=True).count()
+        return show_site(request, user, site, "automatic", values=config.shown(site), terms=terms)
+    actions.change_settings(user, site, {"auto_linking_enabled": act == "confirm"})
+    return back(request, url("settings", site.id))

@@ -1,0 +1,36 @@
+"""The list of sites, and adding one."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+
+from linkproof.errors import InputError
+from linkproof.server import access, actions
+from linkproof.server.ui import reading
+from linkproof.server.ui.screens import screen, show
+from linkproof.store import config, scheduling, standings
+from linkproof.store.models import User
+
+
+@screen
+def index(request: HttpRequest, user: User) -> HttpResponse:
+    problem = ""
+    if request.method == "POST":
+        try:
+            site = actions.add_site(user, request.POST.get("url", ""), allow_private="allow_private" in request.POST)
+        except InputError as error:
+            problem = str(error)
+        else:
+            return redirect("overview", site.id)
+    sheet = reading.paged(request, access.sites(user).order_by("key"))
+    sites = list(sheet)
+    return show(
+        request,
+        user,
+        "sites",
+        sheet=sheet,
+        standings=standings.of(sites),
+        next_crawls=scheduling.next_crawls(sites, timezone.now()),
+        switches=config.by_site(sites, ["enabled"]),
+        problem=problem,
+    )

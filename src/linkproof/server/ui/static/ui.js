@@ -1,0 +1,60 @@
+// Conveniences only: every page works without this file.
+"use strict";
+
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+
+// Times in the reader's own zone.
+function localise(root) {
+  const language = document.documentElement.lang;
+  const locale = navigator.languages.find((name) => name.startsWith(language)) ?? language;
+  const format = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
+  for (const time of all("time[datetime]", root)) {
+    time.title = time.textContent;
+    time.textContent = format.format(new Date(time.dateTime));
+  }
+}
+
+// A live part asks its address for a newer self. No content means that the work is over.
+async function follow(part) {
+  for (;;) {
+    await new Promise((resume) => setTimeout(resume, 1000));
+    const answer = await fetch(part.dataset.live).catch(() => null);
+    if (answer?.status === 204 || answer?.redirected) return location.replace(location.href.split("#")[0]);
+    if (answer?.ok) part.innerHTML = await answer.text();
+  }
+}
+
+// The box in a table's head ticks every row, and the buttons wait for a tick.
+function selecting(form) {
+  const [head, rows] = [form.querySelector("[data-all]"), all("tbody [type=checkbox]", form)];
+  const whole = form.querySelector("[name=whole]");
+  form.addEventListener("change", (event) => {
+    if (event.target === head || event.target === whole) for (const row of rows) row.checked = event.target.checked;
+    const ticked = rows.filter((row) => row.checked).length;
+    head.checked = ticked === rows.length;
+    head.indeterminate = ticked > 0 && !head.checked;
+    if (whole && !head.checked) whole.checked = false;
+    for (const button of all(".bulk button", form)) button.disabled = !ticked;
+  });
+  head.hidden = false;
+  addEventListener("pageshow", () => form.dispatchEvent(new Event("change")));
+}
+
+localise(document);
+all("[data-live]").forEach(follow);
+all("form:has([data-all])").forEach(selecting);
+for (const form of all("form[data-confirm]")) {
+  form.addEventListener("submit", (event) => confirm(form.dataset.confirm) || event.preventDefault());
+}
+// Enter in a text field would press the form's first button, which may do something else.
+for (const field of all("[data-enter]")) {
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    document.getElementById(field.dataset.enter).click();
+  });
+}
+document.querySelector(".tabs [aria-current]")?.parentElement.scrollTo(
+  document.querySelector(".tabs [aria-current]").offsetLeft - 120, 0,
+);
+document.querySelector("[aria-invalid=true]")?.focus();

@@ -1,0 +1,81 @@
+"""A crawl's fix list. Grouping a large site's issues takes seconds, so it is done once, as the run is saved."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import msgspec
+from django.db.models import Q, QuerySet
+from msgspec.structs import replace
+
+from linkproof.audit.fixes import Task, fix_list
+from linkproof.audit.issues import Issue, State
+from linkproof.store import history, models
+from linkproof.store.models import FixList, Occurrence, Run
+from linkproof.store.packing import Packer
+
+EXAMPLES = 5
+
+
+class Entry(msgspec.Struct):
+    #: Its place in the list as it was saved, from 1. Marking issues does not change it.
+    number: int
+    #: Without its issues, until `with_examples` has loaded the first few.
+    task: Task
+    #: The ids of its issues, and of those among them that the run before did not have.
+    issues: list[int]
+    new: list[int]
+
+
+def save(run: Run, issues: Iterable[Issue], ids: Mapping[str, int]) -> FixList:
+    """Give the muted issues too, since they may be unmuted. `ids` is by fingerprint."""
+    entries = [
+        Entry(
+            number,
+            replace(task, issues=[]),
+            [ids[issue.fingerprint] for issue in task.issues],
+            [ids[issue.fingerprint] for issue in task.issues if issue.state is not State.OPEN],
+        )
+        for number, task in enumerate(fix_list(issues), 1)
+    ]
+    data = Packer().pack(msgspec.json.encode(entries))
+    return FixList.objects.update_or_create(site_id=run.site_id, defaults={"run": run, "data": data})[0]
+
+
+def _entries(run: Run) -> list[Entry]:
+    if (row := FixList.objects.filter(site=run.site_id, run=run).first()) is None:  # it was imported
+        found = history.occurrences(run)
+        row = save(run, history.as_issues(found, run), dict(found.values_list("issue__fingerprint", "issue")))
+    return msgspec.json.decode(Packer().unpack(row.data), type=list[Entry])
+
+
+def to_do(run: Run) -> list[Entry]:
+    """The tasks of a site's last crawl, less the issues that are muted or marked resolved."""
+    of_site = models.Issue.objects.filter(site=run.site_id).values_list("id", flat=True)
+    marked = {*of_site.filter(muted__isnull=False), *of_site.filter(resolved_at__isnull=False)}
+    entries = _entries(run)
+    for entry in entries if marked else ():
+        entry.issues = [number for number in entry.issues if number not in marked]
+        entry.new = [number for number in entry.new if number not in marked]
+    return [entry for entry in entries if entry.issues]
+
+
+def with_examples(run: Run, entries: Sequence[Entry]) -> Sequence[Entry]:
+    wanted = Occurrence.objects.filter(issue__in=[n for entry in entries for n in entry.issues[:EXAMPLES]])
+    # By issue alone: given the site too, SQLite would walk all of its occurrences.
+    rows = wanted.filter(Q(until=None) | Q(until__gt=run.id), since__lte=run.id).order_by("id")
+    issues = dict(zip(rows.values_list("issue", flat=True), history.as_issues(rows, run), strict=True))
+    for entry in entries:
+        entry.task.issues = [issues[number] for number in entry.issues[:EXAMPLES]]
+        entry.task.unlisted = len(entry.issues) - len(entry.task.issues)
+    return entries
+
+
+def narrow(rows: QuerySet[Occurrence], run: Run, number: int) -> QuerySet[Occurrence]:
+    """Those of the rows that belong to one task of a site's last crawl."""
+    entries = _entries(run)
+    if not 0 < number <= len(entries):
+        return rows.none()
+    own = entries[number - 1]
+    kind = (own.task.type, own.task.severity)
+    others = [n for e in entries if e is not own and (e.task.type, e.task.severity) == kind for n in e.issues]
+    rows = rows.filter(type=own.task.type, severity=own.task.severity.value)
+    return rows.filter(issue__in=own.issues) if len(own.issues) < len(others) else rows.exclude(issue__in=others)

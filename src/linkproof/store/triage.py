@@ -1,0 +1,84 @@
+"""The issues that a person works through: one run's, narrowed down, and worst first."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from django.db.models import Count, QuerySet
+from msgspec import Struct
+
+from linkproof.audit.issues import Issue, Severity, State
+from linkproof.store import findings, fix_lists, history
+from linkproof.store.findings import Finding
+from linkproof.store.models import AllSources, Occurrence, Run
+from linkproof.store.packing import Packer
+
+RESOLVED, MUTED = "resolved", "muted"
+
+
+class Filter(Struct, frozen=True, kw_only=True):
+    type: str = ""
+    severity: str = ""
+    #: A `State`, `RESOLVED` or `MUTED`. Empty is all that is left to do.
+    state: str = ""
+    url: str = ""
+    #: A `State` is then relative to this earlier crawl, and not to the run before.
+    against: Run | None = None
+    #: The number of a task in the fix list.
+    task: int | None = None
+
+
+class Issues:
+    """It can be counted and sliced. Each severity is read apart, in the order of an index, so nothing is sorted."""
+
+    def __init__(self, run: Run, wanted: Filter = Filter()) -> None:  # noqa: B008
+        self._run = run
+        self._state = State(wanted.state) if wanted.state in list(State) else None
+        rows = findings.matching(
+            run,
+            type=wanted.type,
+            severity=wanted.severity,
+            state=self._state,
+            against=wanted.against,
+            url=wanted.url,
+            resolved=None if wanted.state in (MUTED, State.FIXED) else wanted.state == RESOLVED,
+            muted=wanted.state == MUTED,
+        )
+        self.rows = rows if wanted.task is None else fix_lists.narrow(rows, run, wanted.task)
+
+    @cached_property
+    def counts(self) -> dict[Severity, int]:
+        counted = dict(self.rows.order_by().values_list("severity").annotate(Count("id")))
+        return {severity: counted[severity] for severity in Severity if severity in counted}
+
+    def __len__(self) -> int:
+        return sum(self.counts.values())
+
+    def __getitem__(self, part: slice) -> list[Finding]:
+        start, stop, _step = part.indices(len(self))
+        packer, found = Packer(), []
+        for severity, count in self.counts.items():
+            if start < count and stop > 0:
+                rows = self._of(severity)[max(start, 0) : min(stop, count)]
+                found += [findings.finding(row, self._run, packer) for row in rows]
+            start, stop = start - count, stop - count
+        for finding in found:
+            finding.state = self._state or finding.state
+        return found
+
+    def _of(self, severity: Severity) -> QuerySet[Occurrence]:
+        return self.rows.filter(severity=severity.value).order_by("id")
+
+    def in_full(self) -> Iterator[Issue]:
+        """Each with all the sources that are still kept."""
+        whole = dict(AllSources.objects.filter(run=self._run).values_list("fingerprint", "sources"))
+        for severity in self.counts:
+            for issue in history.as_issues(self._of(severity), self._run):
+                issue.state = self._state or issue.state
+                if issue.fingerprint in whole:
+                    issue.sources = Packer().unpack_sources(whole[issue.fingerprint])
+                yield issue
+
+
+def types(run: Run) -> list[str]:
+    """Every type that the site has had."""
+    return list(Occurrence.objects.filter(site=run.site_id).values_list("type", flat=True).distinct())
