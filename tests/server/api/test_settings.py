@@ -1,0 +1,95 @@
+import pytest
+
+from linkproof.store import accounts, config
+from linkproof.store.options import AUDIT_KEYS, OPTIONS
+from support.audits import SITE, of_type
+from support.service import statuses
+
+_MANAGE = statuses(None, manage=200)
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ({"crawl_schedule": "daily"}, _MANAGE),
+        ({"auto_linking_enabled": True}, _MANAGE | {"manager": 403}),
+        ({"auto_linking_kill_switch": True}, _MANAGE | {"manager": 403}),
+        ({"Auto-Linking-Enabled": True}, _MANAGE | {"manager": 403}),
+        ({"webhook_key": "k"}, _MANAGE | {"manager": 403, "studio": 403}),
+    ],
+)
+def test_roles(service, values, expected):
+    assert service.by_role("PATCH", "/settings", {"site": service.site.id, **values}) == expected
+
+
+def test_roles_for_reading_and_for_the_defaults(service):
+    assert service.by_role("GET", f"/settings?site={service.site.id}") == statuses(200)
+    assert service.by_role("PATCH", "/settings/defaults", {"timeout": 5}) == _MANAGE | {"outsider": 403}
+    assert service.get("/settings")["timeout"] == 5
+    limited = accounts.add("local", "admin", None, [service.site])
+    service.tokens["local"] = accounts.create_token(limited)
+    seen = {role: service.get("/settings", role).keys() & {"alert_emails", "smtp_host"} for role in ("studio", "local")}
+    assert seen == {"studio": set(), "local": {"alert_emails"}}
+
+
+def test_one_bad_value_changes_nothing(service, any_database):
+    before = service.get("/settings")
+    for bad in (
+        {"crawl_schedule": "fortnightly"},
+        {"crawl_schedule": "0 0 31 2 *"},
+        {"crawl_schedule": "* * * * * *"},
+        {"timezone": "Mars/Olympus"},
+        {"timezone": "../etc"},
+        {"crawl_blackout_hours": [24]},
+        {"crawl_blackout_hours": 3},
+        {"history_retention_days": 0},
+        {"max_concurrent_jobs": 0},
+        {"exclude": ["("]},
+        {"exclude": ["\0"]},
+        {"enabled": "perhaps"},
+        {"alert_emails": ["a@example.com\nBcc: b@example.com"]},
+        {"webhook_url": "file:///etc/hosts", "webhook_key": "k"},
+        {"webhook_url": "https://hooks.test/"},
+        {"smtp_host": "mail.test"},
+        {"no_such_thing": 1},
+    ):
+        response = service.call("PATCH", "/settings", {"thin_content_threshold": 1, "scheduled": False, **bad})
+        assert (response.status_code, service.get("/settings")) == (422, before), bad
+
+
+def test_secrets_are_write_only_and_survive_a_round_trip(service, web):
+    secrets = {"header": ["X-Key: hush"], "webhook_key": "hush", "webhook_url": "https://hooks.test/hush"}
+    shown = service.call("PATCH", "/settings", secrets)
+    assert (shown.status_code, b"hush" in shown.content) == (200, False)
+    ours = {key: value for key, value in shown.json().items() if key in secrets}
+    assert service.call("PATCH", "/settings", ours).status_code == 200
+    assert {key: config.value(service.site, key) for key in secrets} == secrets
+    service.crawl()
+    assert web.log[0].headers["x-key"] == "hush"
+
+
+def test_a_run_follows_the_settings(service):
+    service.call("PATCH", "/settings", {"skip": ["broken_link"], "thin_content_threshold": 5000})
+    service.crawl()
+    issues = service.get("/issues")["items"]
+    assert (of_type(issues, "broken_link"), "/a" in of_type(issues, "thin_content")) == ({}, True)
+    assert service.call("PATCH", "/settings", {"thin_content_threshold": None}).json()["thin_content_threshold"] == 300
+
+
+def test_the_kill_switch_for_all_sites_spares_none(service, linkproof):
+    service.call("PATCH", "/settings", {"auto_linking_kill_switch": False})
+    linkproof("config", "set", "auto_linking_kill_switch", "true")
+    assert service.get("/settings")["auto_linking_kill_switch"] is True
+
+
+def test_typed_values(service, linkproof):
+    for typed in (["[9, 10]"], ["9,10"], ["9", "10"]):
+        linkproof("config", "set", "crawl_blackout_hours", *typed)
+        assert service.get("/settings")["crawl_blackout_hours"] == [9, 10]
+    linkproof("config", "set", "history_retention_days", "30", "--site", SITE)
+    assert service.get("/settings")["history_retention_days"] == 30
+    assert "--site" in linkproof("config", "set", "auto_linking_enabled", "true", code=2).err
+
+
+def test_every_audit_setting_has_a_row():
+    assert OPTIONS.keys() >= AUDIT_KEYS

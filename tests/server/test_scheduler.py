@@ -1,0 +1,152 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.utils import timezone
+
+from linkproof.store import config, dispatch, queue, retention, scheduling, sites, workers
+from linkproof.store.calendar import Calendar
+from linkproof.store.models import Issue, Run, Site, Trigger
+from support.audits import SITE, of_type, serve
+from support.pages import page
+from support.service import ladder
+from support.web import Answer, delayed
+
+
+def at(text):
+    return datetime.fromisoformat(f"2030-{text}").replace(tzinfo=UTC)
+
+
+def schedule(service, since, **values):
+    config.change(service.site, values)
+    Site.objects.update(scheduled_since=at(since))
+
+
+def starts(start, end):
+    """Tick every quarter of an hour, and give the moments at which a run was queued."""
+    found, now = [], at(start)
+    while now <= at(end):
+        scheduling.queue_due(now)
+        if Run.objects.all().delete()[0]:
+            found.append(f"{now:%m-%d %H:%M}")
+        now += timedelta(minutes=15)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "expected"),
+    [
+        ("03-30 00:00", "04-01 03:00", ["03-30 01:30", "03-31 01:00", "04-01 00:30"]),
+        ("10-26 00:00", "10-28 03:00", ["10-26 00:30", "10-27 00:30", "10-28 01:30"]),
+    ],
+    ids=["an hour that is skipped", "an hour that repeats"],
+)
+def test_once_a_night_when_the_clocks_change(service, first, last, expected):
+    schedule(service, first, crawl_schedule="30 2 * * *", timezone="Europe/Paris")
+    assert starts(first, last) == expected
+
+
+def test_blackout_hours_are_local_and_put_a_start_off(service):
+    schedule(service, "05-01 00:00", crawl_schedule="0 9 * * *", timezone="Asia/Kolkata", crawl_blackout_hours=[9, 10])
+    assert starts("05-01 00:00", "05-01 12:00") == ["05-01 05:30"]
+    schedule(service, "05-01 00:00", crawl_blackout_hours=list(range(24)))
+    assert starts("05-01 00:00", "05-01 12:00") == []
+
+
+def test_missed_slots_give_one_run(service, any_database):
+    schedule(service, "01-01 00:00", crawl_schedule="0 3 * * *")
+    assert starts("02-10 12:00", "02-10 13:00") == ["02-10 12:00"]
+
+
+def test_named_schedules_are_staggered_and_regular():
+    for name, gaps in (("daily", {1}), ("weekly", {7}), ("monthly", {28, 31})):
+        calendars = [Calendar(f"site{n}.test", name, "UTC", ()) for n in range(20)]
+        firsts = [calendar.slot_after(at("01-01 00:00")) for calendar in calendars]
+        assert len(set(firsts)) > 15
+        assert {(each.slot_after(first) - first).days for each, first in zip(calendars, firsts, strict=True)} <= gaps
+
+
+def test_what_is_not_scheduled(service, linkproof):
+    now = timezone.now()
+    later = now + timedelta(days=8)
+    sites.register("https://blog.test/")
+    config.change(sites.add("https://shop.test/"), {"enabled": False})
+    linkproof("site", "add", "news.test")
+    linkproof("site", "remove", "news.test")
+    Site.objects.filter(id=service.site.id).update(scheduled_since=now - timedelta(days=3))
+    config.change(None, {"crawl_schedule": "0 0 * * *"})
+    scheduling.queue_due(timezone.now())
+    assert not Run.objects.exists()
+    listed = linkproof("site", "list", "--json").json["sites"]
+    assert [site["url"] for site in listed if site["next_crawl_at"]] == [f"{SITE}/"]
+    scheduling.queue_due(later)
+    assert [(run.url, run.trigger) for run in Run.objects.all()] == [(f"{SITE}/", "schedule")]
+
+
+def test_a_scheduled_run_pauses_for_the_blackout_and_goes_on_after(service, web, any_database):
+    pages = ladder(6)
+    serve(web, {**pages, "/2": delayed(1.5, pages["/2"]), "/4": delayed(20, pages["/4"])})
+    config.change(service.site, {"crawl_blackout_hours": [9]})
+    run = queue.request(service.site, Trigger.SCHEDULE)
+    service.attempt(run, clock=lambda: at("05-01 09:00" if web.hits(f"{SITE}/4") else "05-01 08:59"))
+    assert (run.status, run.paused) == ("queued", True)
+    assert [dispatch.runs_to_attempt(at(now)) for now in ("05-01 09:59", "05-01 10:00")] == [[], [run.id]]
+    serve(web, pages)
+    service.attempt(run, clock=lambda: at("05-01 10:00"))
+    assert (run.status, run.pages_crawled, Run.objects.count(), web.hits(f"{SITE}/1")) == ("completed", 7, 1, 1)
+    asked = queue.request(service.site)
+    assert service.attempt(asked, clock=lambda: at("05-01 09:30")).status == "completed"
+
+
+def test_a_partial_run_goes_on_in_the_next_even_after_an_outage(service, web):
+    serve(web, ladder(6))
+    config.change(service.site, {"max_pages_per_run": 4})
+    assert service.crawl().status == "partial"
+    serve(web, {"/": Answer(status=500)})
+    assert service.crawl().status == "failed"
+    serve(web, ladder(6))
+    assert (service.crawl().status, web.hits(f"{SITE}/1")) == ("completed", 1)
+    assert (service.crawl().status, web.hits(f"{SITE}/1")) == ("partial", 2)
+
+
+def test_a_queued_run_blocks_the_command_only_while_a_worker_lives(service, linkproof):
+    run = queue.request(service.site)
+    with workers.enrolled():
+        linkproof("audit", SITE, "--json", code=6)
+    linkproof("audit", SITE, "--json")
+    assert Run.objects.get(id=run.id).status == "cancelled"
+
+
+@pytest.mark.parametrize(
+    ("fields", "ending"),
+    [({"trigger": "command"}, "failed"), ({"cancel_requested": True}, "cancelled"), ({"takeovers": 5}, "failed")],
+)
+def test_runs_that_are_not_taken_over(service, fields, ending):
+    now = timezone.now()
+    queue.request(service.site)
+    Run.objects.update(status="running", owner="elsewhere", heartbeat=now, **fields)
+    assert (dispatch.runs_to_attempt(now), Run.objects.get().status) == ([], "running")
+    Run.objects.update(heartbeat=now - timedelta(seconds=31))
+    assert (dispatch.runs_to_attempt(now), Run.objects.get().status) == ([], ending)
+
+
+def test_retention_keeps_the_latest_run_whole(service, web, any_database):
+    for dead in (("/old", "/stays"), ("/last", "/stays"), ("/stays",)):
+        service.publish(*dead)
+        judged = service.crawl()
+    serve(web, {"/": Answer(status=500)})
+    failed = service.crawl()
+    Run.objects.update(follow_up_due=False)
+    before = service.get(f"/issues?run={judged.id}"), service.get(f"/runs/{judged.id}/diff")
+    later = timezone.now() + timedelta(days=40)
+    retention.prune(later)
+    config.change(service.site, {"history_retention_days": 41})
+    retention.prune(later)
+    assert Run.objects.count() == 4
+    issues = Issue.objects.count()
+    config.change(service.site, {"history_retention_days": 30})
+    retention.prune(later)
+    assert (list(Run.objects.order_by("id")), Issue.objects.count()) == ([judged, failed], issues - 1)
+    assert (service.get(f"/issues?run={judged.id}"), service.get(f"/runs/{judged.id}/diff")) == before
+    serve(web, {"/": page('<a href="/stays">Still here</a>')})
+    service.crawl()
+    assert of_type(service.get("/issues")["items"], "broken_link") == {"/stays": "open"}
