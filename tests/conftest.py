@@ -74,7 +74,7 @@ def browser():
         flags = [
             "--disable-background-networking",
             "--disable-component-update",
-            "--host-resolver-rules=MAP * ~NOTFOUND",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         ]
         yield playwright.chromium.launch(executable_path=program("chromium"), args=flags)
 

@@ -1,6 +1,7 @@
 """linkproof demo"""
 
 import os
+import shlex
 import tempfile
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from linkproof.i18n import _
 )
 @lang_option
 def command(out: Path | None, serve: bool, port: int) -> Exit:
-    """Audit a bundled sample shop, and verify a delivery of links to it.
+    """Audit a bundled sample shop, verify a delivery of links to it, and plan its internal links.
 
     The sites are served on loopback while it runs. Nothing leaves this machine, and no history is stored.
     """
@@ -71,8 +72,20 @@ def _report(out: Path | None) -> Exit:
         arguments = ["--input", str(delivery), "--non-interactive", "--out", str(folder / "backlinks")]
         if code := backlinks.command.main(arguments, standalone_mode=False):
             return Exit(code)
+    _show_auto_linking(folder)
     click.echo("\n" + _("Open the two HTML reports in a browser. Then try your own site: linkproof audit URL"))
     return Exit.OK
+
+
+def _show_auto_linking(folder: Path) -> None:
+    from linkproof.cli.autolink_editing import show_diff
+    from linkproof.demo.linking import plan_links
+
+    click.echo()
+    _announce(_("3. Auto-linking. Two articles mention the shop’s orphan page, and would get these links."))
+    show_diff(plan_links(content := folder / "articles", terms := folder / "terms.csv"))
+    insert = shlex.join(["linkproof", "autolink", "apply", str(content), "--dictionary", str(terms)])
+    click.echo("\n" + _("To insert them in this scratch copy: {command}").format(command=insert))
 
 
 def _announce(step: str) -> None:

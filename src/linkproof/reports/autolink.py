@@ -9,13 +9,13 @@ from linkproof import urls
 from linkproof.autolink.content import Skipped
 from linkproof.autolink.log import Batch, LoggedLink, Sightings
 from linkproof.autolink.plan import Change, Plan
-from linkproof.autolink.suggestions import Need, Suggestions
+from linkproof.autolink.suggestions import Need, Suggestion, Suggestions
 from linkproof.i18n import N_, _, ngettext, number
 from linkproof.reports.audit.document import SCHEMA
 from linkproof.reports.audit.terminal import paint
 from linkproof.reports.text import printable
 
-_STATES = {
+STATES = {
     "pending": (N_("perhaps written"), "yellow"),
     "undone": (N_("undone"), None),
     "unchecked": (N_("not crawled yet"), None),
@@ -29,13 +29,15 @@ def as_json(**parts: object) -> bytes:
     return msgspec.json.encode({"schema": SCHEMA, **parts})
 
 
-def plan_json(plan: Plan) -> bytes:
-    pages = [
-        {"page": change.page.id, "name": change.page.name, "url": change.url, "links": change.links}
-        for change in plan.changes
-    ]
-    summary = {"pages_read": plan.pages_read, "pages": len(pages), "links": plan.links, "skipped": len(plan.skipped)}
-    return as_json(store=plan.store, summary=summary, pages=pages, skipped=plan.skipped)
+def plan_json(plan: Plan) -> Iterator[bytes]:
+    """One document, a page at a time."""
+    counts = {"pages_read": plan.pages_read, "pages": len(plan.changes), "links": plan.links}
+    head = as_json(store=plan.store, summary={**counts, "skipped": len(plan.skipped)}, skipped=plan.skipped, pages=[])
+    yield head.removesuffix(b"]}")
+    for place, change in enumerate(plan.changes):
+        fields = {"page": change.page.id, "name": change.page.name, "url": change.url, "links": change.placed()}
+        yield b"," * bool(place) + msgspec.json.encode(fields)
+    yield b"]}\n"
 
 
 def diff(change: Change, *, coloured: bool) -> Iterator[str]:
@@ -93,34 +95,42 @@ def sightings(found: Sightings) -> Iterator[str]:
     yield from _cured(found.cured)
 
 
+def states(row: Batch) -> dict[str, int]:
+    counts = {"confirmed": row.confirmed, "not_seen": row.not_seen, "undone": row.undone}
+    counts["unchecked"] = row.links - sum(counts.values())
+    return counts
+
+
 def batch(row: Batch, links: Iterable[LoggedLink] = ()) -> Iterator[str]:
     title = _("Batch {id}, {time}, {store}")
     yield paint(
         title.format(id=row.id, time=f"{row.started_at.astimezone():%Y-%m-%d %H:%M}", store=row.store), bold=True
     )
-    counts = {"confirmed": row.confirmed, "not_seen": row.not_seen, "undone": row.undone}
-    counts["unchecked"] = row.links - sum(counts.values())
-    states = (f"{_(_STATES[state][0])}: {number(count)}" for state, count in counts.items() if count)
-    yield f"  {amounts('{links}, {pages}', row.links, row.pages)} ({', '.join(states)})"
+    counts = (f"{_(STATES[state][0])}: {number(count)}" for state, count in states(row).items() if count)
+    yield f"  {amounts('{links}, {pages}', row.links, row.pages)} ({', '.join(counts)})"
     if row.outcome != "completed":
         yield paint("  " + _("This apply did not reach its end."), "yellow")
     yield from _cured(row.cured)
     for link in links:
-        label, colour = _STATES[link.state]
+        label, colour = STATES[link.state]
         yield f"  {printable(f'{link.name}:{link.line} → {link.target}')}  {paint(_(label), colour)}"
         yield f"    {_excerpt(link.before, link.text, link.after)}"
+
+
+def reach(each: Suggestion) -> str:
+    count = each.mentions_total
+    message = ngettext(
+        "“{term}” could link to it from {count} page.", "“{term}” could link to it from {count} pages.", count
+    )
+    message = message if count else _("No other page could link to it with “{term}” yet.")
+    return message.format(term=each.term, count=number(count))
 
 
 def suggestions(found: Suggestions) -> Iterator[str]:
     for each in found.suggestions:
         need = _("orphan") if each.need is Need.ORPHAN else _("weakly linked")
         yield f"{paint(each.target_url, bold=True)}  {paint(need, 'red' if each.need is Need.ORPHAN else 'yellow')}"
-        count = each.mentions_total
-        message = ngettext(
-            "“{term}” could link to it from {count} page.", "“{term}” could link to it from {count} pages.", count
-        )
-        message = message if count else _("No other page could link to it with “{term}” yet.")
-        yield "  " + printable(message.format(term=each.term, count=number(count)))
+        yield "  " + printable(reach(each))
         for mention in each.mentions[:_MENTIONS]:
             name = printable(urls.readable(mention.name))
             yield f"    {name}: {_excerpt(mention.before, mention.text, mention.after)}"

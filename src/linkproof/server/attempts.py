@@ -15,8 +15,8 @@ from typing import Literal
 from linkproof.errors import LinkproofError, RefusedError
 from linkproof.server import logs
 
-#: A site's run, or a campaign's check.
-Kind = Literal["Run", "Check"]
+#: A site's run, a campaign's check, or an auto-linking job.
+Kind = Literal["Run", "Check", "Job"]
 
 _LEAVING_SECONDS = 10
 
@@ -65,9 +65,9 @@ def main(run: int, kind: Kind) -> None:
 
     try:
         with database.opened():
-            from linkproof.server import campaign_checking, crawling
+            from linkproof.server import campaign_checking, crawling, linking
 
-            (crawling if kind == "Run" else campaign_checking).attempt(run, leaving.is_set)
+            {"Run": crawling, "Check": campaign_checking, "Job": linking}[kind].attempt(run, leaving.is_set)
     except RefusedError as error:
         _log.info("%s %s: %s", kind, run, error)
     except LinkproofError as error:

@@ -8,11 +8,12 @@ from django.db import transaction
 from linkproof.audit.report import Status
 from linkproof.server import alerts, events, outbox
 from linkproof.server.outbox import Channel
+from linkproof.store import link_jobs
 from linkproof.store.models import ACTIVE, Run
 
 #: Called in this order, in a worker's thread, after each completed audit. One that fails is logged and stops no other.
 #: If the worker dies they are called again, so each must be safe to repeat.
-AFTER_COMPLETED_AUDIT: list[Callable[[Run], object]] = []
+AFTER_COMPLETED_AUDIT: list[Callable[[Run], object]] = [link_jobs.after_audit]
 
 _log = logging.getLogger(__name__)
 

@@ -4,7 +4,9 @@ import secrets
 from pathlib import Path
 
 from linkproof.demo import Sample, Stage
-from linkproof.store import accounts, auditing, config, dictionary, sites
+from linkproof.server import linking
+from linkproof.store import accounts, auditing, config, dictionary, link_jobs, sites
+from linkproof.store.link_jobs import Kind
 from linkproof.store.roles import Role
 
 _TERMS = {"larger station": "/shop/power-station-1200/", "short days": "/shop/winter-bundle/"}
@@ -19,5 +21,7 @@ def seed(sample: Sample, content: Path) -> tuple[str, str]:
     config.change(site, {"content_store": str(content)})
     for term, target in _TERMS.items():
         dictionary.add(site, term, target)
+    for kind in (Kind.SUGGEST, Kind.PLAN):
+        linking.attempt(link_jobs.request(site, kind).id, lambda: False)
     password = secrets.token_hex(8)
     return accounts.add("demo", Role.ADMIN, password).name, password

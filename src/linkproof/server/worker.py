@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from linkproof.server import attempts, campaign_alerts, engine, follow_up, outbox
 from linkproof.server.engine import Job
-from linkproof.store import dispatch, queue, retention, scheduling, workers
+from linkproof.store import dispatch, link_jobs, queue, retention, scheduling, workers
 from linkproof.store.campaigns import schedule, turns, uploads
 
 ROUND_SECONDS = 3.0
@@ -39,12 +39,17 @@ def working() -> Iterator[None]:
         children.attempt(number, "Check")
         ring()
 
+    def link(number: int) -> None:
+        children.attempt(number, "Job")
+        ring()
+
     def follow(number: int) -> None:
         follow_up.perform(number, announced=ring)
 
     jobs = {
         "runs": Job(run, RUNS_AT_ONCE),
         "checks": Job(check, CHECKS_AT_ONCE),
+        "auto-linking": Job(link, 2),
         "follow-ups": Job(follow, 4),
         "messages": Job(lambda site, channel: outbox.deliver(site, channel, stopping.is_set), 8),
     }
@@ -82,6 +87,8 @@ def _go_round(name: str, wake: threading.Event, stopping: threading.Event) -> No
             now = timezone.now()
             for number in dispatch.runs_to_attempt(now):
                 engine.enqueue("runs", number)
+            for number in link_jobs.due():
+                engine.enqueue("auto-linking", number)
             for number in follow_up.due():
                 engine.enqueue("follow-ups", number)
             for number in turns.to_attempt(now):

@@ -2,7 +2,19 @@
 
 from django.urls import include, path
 
-from linkproof.server.ui import dictionary, issues, overview, pages, runs, settings, sites, users
+from linkproof.server.ui import (
+    campaign_files,
+    campaigns,
+    dictionary,
+    issues,
+    linking,
+    overview,
+    pages,
+    runs,
+    settings,
+    sites,
+    users,
+)
 
 _OF_A_SITE = [
     path("", overview.index, name="overview"),
@@ -18,9 +30,26 @@ _OF_A_SITE = [
     path("dictionary", dictionary.index, name="dictionary"),
     path("dictionary/import", dictionary.upload, name="import"),
     path("dictionary/<int:term_id>", dictionary.edit, name="term"),
+    path("linking", linking.plan, name="linking"),
+    path("linking/suggestions", linking.suggestions, name="suggestions"),
+    path("linking/log", linking.log, name="log"),
+    path("linking/log/<int:batch_id>", linking.batch, name="batch"),
+    path("linking/progress", linking.progress, name="linking_progress"),
+    path("linking/ask", linking.ask, name="ask"),
     path("settings", settings.index, name="settings"),
     path("kill-switch", settings.kill_switch, name="kill_switch"),
     path("automatic", settings.automatic, name="automatic"),
+]
+
+_OF_A_CAMPAIGN = [
+    path("", campaigns.overview, name="campaign"),
+    path("changes", campaigns.changes, name="campaign_changes"),
+    path("progress", campaigns.progress, name="campaign_progress"),
+    path("check", campaigns.check, name="check_campaign"),
+    path("claim", campaigns.claim, name="claim"),
+    path("links/<int:link_id>", campaigns.link, name="backlink"),
+    path("deliveries", campaign_files.index, name="deliveries"),
+    path("settings", campaigns.settings, name="campaign_settings"),
 ]
 
 urlpatterns = [
@@ -28,6 +57,10 @@ urlpatterns = [
     path("sites/<int:site_id>/", include(_OF_A_SITE)),
     path("runs/<int:run_id>/cancel", overview.cancel, name="cancel"),
     path("terms/<int:term_id>", dictionary.change, name="change_term"),
+    path("campaigns", campaigns.index, name="campaigns"),
+    path("campaigns/<int:campaign_id>/", include(_OF_A_CAMPAIGN)),
+    path("campaigns/uploads", campaign_files.upload, name="upload_delivery"),
+    path("campaigns/uploads/<int:upload_id>", campaign_files.confirm, name="confirm_upload"),
     path("defaults", settings.index, name="defaults"),
     path("kill-switch", settings.kill_switch, name="kill_switch"),
     path("users", users.index, name="users"),

@@ -443,6 +443,27 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="LinkJob",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.TextField()),
+                ("ids", models.JSONField(default=list)),
+                ("asked_by", models.TextField(default="")),
+                ("language", models.TextField()),
+                ("status", models.TextField(db_index=True)),
+                ("cancel_requested", models.BooleanField(default=False)),
+                ("done", models.IntegerField(default=0)),
+                ("total", models.IntegerField(default=0)),
+                ("result", models.TextField(default="")),
+                ("problem", models.TextField(default="")),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "site",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.site"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="JournalBatch",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

@@ -14,7 +14,7 @@ from linkproof.store.models.audits import (
 )
 from linkproof.store.models.campaigns import Backlink, Campaign, CampaignCheck, ClaimFile, Delivery, LinkEvent, Upload
 from linkproof.store.models.dictionary import Term
-from linkproof.store.models.edits import Edit, EditBatch, InsertedLink, ProposedLink
+from linkproof.store.models.edits import Edit, EditBatch, InsertedLink, LinkJob, ProposedLink
 from linkproof.store.models.operations import Message, Tally, Worker
 from linkproof.store.models.sites import Setting, Site
 
@@ -33,6 +33,7 @@ __all__ = [
     "Issue",
     "JournalBatch",
     "LinkEvent",
+    "LinkJob",
     "LoginAttempt",
     "Message",
     "Occurrence",

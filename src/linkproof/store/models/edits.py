@@ -102,3 +102,23 @@ class ProposedLink(PlacedLink):
 
     class Meta:
         indexes: ClassVar = [models.Index(fields=["site", "rejected_at"], name="proposed_link_state")]
+
+
+class LinkJob(models.Model):
+    """Auto-linking work for the service's workers. Its statuses are those of a run."""
+
+    site = models.ForeignKey(Site, models.CASCADE, related_name="+")
+    kind = models.TextField()
+    ids = models.JSONField(default=list)
+    asked_by = models.TextField(default="")
+    #: That of `problem`, and of the reasons in `result`.
+    language = models.TextField()
+    status = models.TextField(db_index=True)
+    cancel_requested = models.BooleanField(default=False)
+    #: In pages.
+    done = models.IntegerField(default=0)
+    total = models.IntegerField(default=0)
+    #: JSON.
+    result = models.TextField(default="")
+    problem = models.TextField(default="")
+    finished_at = models.DateTimeField(null=True)

@@ -1,0 +1,122 @@
+"""Auto-linking: suggestions, the pending plan and the edit log."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_POST
+
+from linkproof.autolink.suggestions import Suggestions
+from linkproof.errors import NotFoundError
+from linkproof.i18n import _, ngettext, number
+from linkproof.reports import autolink as report
+from linkproof.server import access, linking_actions
+from linkproof.server.ui import reading
+from linkproof.server.ui.environment import url
+from linkproof.server.ui.screens import back, screen, show, show_site, telling
+from linkproof.store import config, edits, link_jobs, proposals
+from linkproof.store.link_jobs import Kind
+from linkproof.store.models import ProposedLink, Site, User
+from linkproof.store.texts import caseless
+
+_CARDS = 10
+
+
+def _show(
+    request: HttpRequest, user: User, site: Site, part: str, kinds: tuple[Kind, ...], **more: Any
+) -> HttpResponse:
+    """`kinds` are the jobs whose last outcome this screen reports."""
+    ended = link_jobs.last_ended(site, *kinds)
+    return show_site(
+        request,
+        user,
+        site,
+        f"linking_{part}",
+        values=config.shown(site),
+        job=link_jobs.active(site).first(),
+        ended=ended,
+        done=link_jobs.done(ended) if ended and ended.kind != Kind.SUGGEST else None,
+        report=report,
+        **more,
+    )
+
+
+@screen
+def plan(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
+    site, rejected = access.site(user, site_id), "rejected" in request.GET
+    turned_down = ProposedLink.objects.filter(site=site).exclude(rejected_at=None).order_by("-rejected_at", "id")
+    newest = proposals.pending(site).values_list("id", flat=True).last()
+    sheet = reading.paged(request, turned_down if rejected else proposals.pending(site))
+    context = {"sheet": sheet, "newest": newest, "rejected": rejected, "rejections": turned_down.count()}
+    return _show(request, user, site, "plan", (Kind.PLAN, Kind.APPROVE, Kind.AUTOMATIC), **context)
+
+
+@screen
+def suggestions(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
+    site = access.site(user, site_id)
+    sought, found = link_jobs.suggestions(site) or (None, Suggestions())
+    sheet = reading.paged(request, found.suggestions, 2 * _CARDS)
+    known = set(site.terms.filter(key__in=[caseless(each.term) for each in sheet]).values_list("key", flat=True))
+    added = {each.term for each in sheet if caseless(each.term) in known}
+    return _show(
+        request, user, site, "suggestions", (Kind.SUGGEST,), sought=sought, found=found, sheet=sheet, added=added
+    )
+
+
+@screen
+def log(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
+    site = access.site(user, site_id)
+    sheet = reading.paged(request, edits.batches(site), _CARDS)
+    batches = [(row, edits.summary(row)) for row in sheet]
+    return _show(request, user, site, "log", (Kind.UNDO, Kind.AUTOMATIC), sheet=sheet, batches=batches)
+
+
+@screen
+def batch(request: HttpRequest, user: User, site_id: int, batch_id: int) -> HttpResponse:
+    site = access.site(user, site_id)
+    if (row := edits.batches(site).filter(id=batch_id).first()) is None:
+        raise NotFoundError(_("There is no batch {id}.").format(id=batch_id))
+    sheet = reading.paged(request, edits.links(row))
+    context = {"row": row, "summary": edits.summary(row), "sheet": sheet, "links": list(map(edits.as_logged, sheet))}
+    return _show(request, user, site, "batch", (), **context)
+
+
+@screen
+def progress(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
+    job = link_jobs.active(access.site(user, site_id)).first()
+    return show(request, user, "linking_progress", job=job) if job else HttpResponse(status=204)
+
+
+@require_POST
+@screen
+def ask(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
+    site, act = access.site(user, site_id), request.POST.get("do")
+    with telling(request):
+        if act == "suggest":
+            linking_actions.suggest(user, site.id)
+        elif act == "plan":
+            linking_actions.plan(user, site.id)
+        elif act == "approve":
+            linking_actions.approve(user, site.id, _ticked(request, site))
+        elif act == "reject":
+            count = linking_actions.reject(user, site.id, _ticked(request, site))
+            message = ngettext(
+                "{count} link is rejected, and will not be proposed again.",
+                "{count} links are rejected, and will not be proposed again.",
+                count,
+            )
+            messages.success(request, message.format(count=number(count)))
+        elif act == "reconsider":
+            linking_actions.reconsider(user, site.id, reading.numbers(request.POST, "id"))
+        elif act == "undo":
+            linking_actions.undo(user, site.id, reading.whole(request.POST.get("batch", "")))
+        elif act == "cancel":
+            linking_actions.cancel(user, site.id)
+    return back(request, url("linking", site.id))
+
+
+def _ticked(request: HttpRequest, site: Site) -> list[int]:
+    """`whole` names the last link of the plan that was on the screen, so a newer plan is never decided unseen."""
+    if last := reading.number(request.POST, "whole"):
+        return list(proposals.pending(site).filter(id__lte=last).values_list("id", flat=True))
+    return reading.numbers(request.POST, "id")
