@@ -33,6 +33,8 @@ def test_the_demo_finds_what_was_planted(web, tmp_path):
     rows = csv.DictReader(backlinks.with_suffix(".csv").read_text(encoding="utf-8-sig").splitlines())
     assert Counter(row["verdict"] for row in rows) == {"ok": 5, "defective": 4, "missing": 2, "unverified": 1}
 
+    assert re.findall(r"^\+.*\[(.+?)\]\(/shop/winter-bundle/\)", printed, re.M) == ["winter bundle", "Winter Bundle"]
+
     assert web.log == [], "a request went to the proxy"
     assert not Path(os.environ["LINKPROOF_HOME"]).exists()
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from linkproof.autolink.prose import Span
 from linkproof.page.prose import STYLING
@@ -10,7 +11,7 @@ from linkproof.page.prose import STYLING
 # What is never closed runs to the end: that is the safe reading, and it keeps each search linear.
 _TEMPLATE_TAG = re.compile(r"\{(?:\{<.*?(?:>\}\}|\Z)|\{.*?(?:\}\}|\Z)|%.*?(?:%\}|\Z))", re.DOTALL)
 _TEMPLATE_NAME = re.compile(r"\{\{[<%]\s*(/?)\s*([\w./-]+)|\{%[-+]?\s*(end)?_?(\w+)")
-_SERVER_CODE = re.compile(r"<\?.*?(?:\?>|\Z)|<%.*?(?:%>|\Z)|\{#\s.*?(?:#\}|\Z)", re.DOTALL)
+_SERVER_CODE = [re.compile(text, re.DOTALL) for text in (r"<([?%]).*?(?:\1>|\Z)", r"\{#\s.*?(?:#\}|\Z)")]
 _PATH = re.compile(r"""["']([^"'\s]{1,500})["']|(?:link|ref)\s+([^\s"'%>]{1,500})""")
 _PATH_AFTER = re.compile(r"""/[^\s"')>]*""")
 _SHORTCODE = re.compile(r"""\[(/?)([^\s<>&/\[\]=]+)(?:"[^"\[]*"|[^\[\]])*+\]""")
@@ -20,6 +21,7 @@ _MATHS = re.compile(
 _MARKDOWN_LINE = re.compile(
     r"""\n[ \t>]*+(?:
         (?:!!!|\?\?\?|===[!+]*[ ]|:::[ ]).*(?:\n[ \t]+\S.*)*  # an admonition or a tab, and the lines that it indents
+      | \[[^\]^\n]{1,999}\]:.*(?:\n[ \t]+\S.*)*              # a reference: parsers differ on what it indents
       | (?::::|///|-+8<-+|\*\[|\#|%).*                        # a directive, an abbreviation, a heading with no space
       | (?:import[ ](?:[^\n]*[ ]from[ ]|["'{])|export[ ](?:const|let|var|function|class|default|async|[{*]))
         .*(?:\n.*\S.*)*                                       # MDX
@@ -35,6 +37,8 @@ _TAG = re.compile(r"""<(?:!--.*?(?:-->|\Z)|(/?)([A-Za-z][\w.-]*+)(?=[\s/>])(?:"[
 _VOID = frozenset({"area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"})
 _CLOSING_ATTRIBUTE = re.compile(r"data-no-autolink|hidden|role|onclick|math|katex|btn|button", re.IGNORECASE)
 _HREF = re.compile(r"""\b(?:href|to)\s*=\s*["']?([^\s"'>]+)""", re.IGNORECASE)
+# An attribute list, or a stray backtick: parsers differ on what that makes code.
+_CLOSES_BLOCK = re.compile(r"\{[^{}]*data-no-autolink|`(?<!\\`)")
 _EMPTY_LINE = re.compile(r"\n[ \t\r>]*(?=\n)")
 
 
@@ -71,7 +75,7 @@ def _is_path(quoted: str, tag: str) -> bool:
 
 
 def server_code(source: str) -> Iterator[Span]:
-    return (found.span() for found in _SERVER_CODE.finditer(source))
+    return (found.span() for pattern in _SERVER_CODE for found in pattern.finditer(source))
 
 
 def maths(source: str) -> Iterator[Span]:
@@ -91,10 +95,10 @@ def markdown_extensions(text: str) -> Iterator[Span]:
     yield from _brackets(text)
     if "\n: " in text:
         yield from (term.span() for term in _DEFINED_TERM.finditer(text))
-    if "data-no-autolink" in text:  # as an attribute list, which follows or precedes its block
+    if "`" in text or "data-no-autolink" in text:
         edges = [0, *(gap.end() for gap in _EMPTY_LINE.finditer(text)), len(text)]
-        for start, end in zip(edges, edges[1:], strict=False):  # noqa: RUF007
-            if re.search(r"\{[^{}]*data-no-autolink", text[start:end]):
+        for start, end in pairwise(edges):
+            if _CLOSES_BLOCK.search(text, start, end):
                 yield start, end
 
 

@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, compress, count
 from typing import Any
 
 #: Stands in a text where no term may continue: between two blocks, or for an image.
 BREAK = "\x01"
 
-_TOKEN = re.compile(r"([\w\u0300-\u036f\xad]+|\S)")
+# A word or one other character, with the spaces before it.
+_TOKEN = re.compile(r"\s*+(?:[\w\u0300-\u036f\xad]++|.)")
+_ODD_SPACE = re.compile(r"\0(?! \S)\s+")
 # Accents stay, unlike in `page.text.fold`: côte and côté are different words.
 _SAME = (("’", "'"), ("ʼ", "'"), ("‐", "-"), ("‑", "-"), ("ё", "е"), ("\xad", ""))
 _HYPHENS = ("-", "‐", "‑")
@@ -20,7 +22,7 @@ _CLEAR_AFTER = re.compile(rf"[.,;:!?)]?(?:[\s{BREAK}]|\Z)")
 _NOT_A_WORD = re.compile(r"://|\w\.[a-z][a-z0-9]|\w@\w|^\W*[/@#]\w|:x:|\\\w|\w=|=\w|^mailto:|^\W*\$x")
 
 # A node maps each token to the next node, and _END to the value of the phrase that ends there.
-_END = ""
+_END = "\0"
 
 
 def _fold(text: str) -> str:
@@ -41,30 +43,30 @@ class Matcher:
     def __init__(self, phrases: Iterable[tuple[str, int]]) -> None:
         self._root: dict[str, Any] = {}
         for phrase, value in phrases:
-            parts, node = _TOKEN.split(spelling(phrase)), self._root
-            for gap, token in zip(parts[::2], parts[1::2], strict=False):
-                node = node.setdefault(gap + token, {})
-            node[_END] = value
+            if tokens := _TOKEN.findall(spelling(phrase)):
+                node = self._root[" " + tokens[0]] = self._root.setdefault(tokens[0], {})
+                for token in tokens[1:]:
+                    node = node.setdefault(token, {})
+                node[_END] = value
 
     def find(self, text: str) -> Iterator[tuple[int, int, int]]:
         """The start, end and value of each whole occurrence that is not inside a longer one, in order."""
-        parts = _TOKEN.split(text.replace("\0", BREAK))
-        tokens = _fold("\0".join(parts[1::2])).split("\0")
-        root, reached, count = self._root, 0, len(tokens)
-        ends = list(accumulate(map(len, parts)))
-        for first in [index for index, token in enumerate(tokens) if token and token in root]:
-            node, last, found = root[tokens[first]], first, []
+        written = _TOKEN.findall(text.rstrip().replace("\0", BREAK))
+        folded = _ODD_SPACE.sub("\0 ", "\0" + _fold("\0".join(written)))
+        tokens = folded.split("\0")[1:]
+        root, reached, ends = self._root, 0, list(accumulate(map(len, written)))
+        for first in compress(count(), map(root.get, tokens)):
+            node, last, end, value = root[tokens[first]], first, 0, 0
             while node:
                 if _END in node:
-                    found.append((ends[2 * last + 1], node[_END]))
-                if (last := last + 1) == count or not tokens[last]:
-                    break
-                node = node.get(" " + tokens[last] if parts[2 * last] else tokens[last])
-            if found and found[-1][0] > reached:
-                # "solar station-like" is no place for a link, and no place for one on "solar" either.
-                start, (reached, value) = ends[2 * first], found[-1]
-                if _stands_alone(text, start, reached):
-                    yield start, reached, value
+                    end, value = ends[last], node[_END]
+                last += 1
+                node = node.get(tokens[last]) if last < len(written) else None
+            if end > reached:
+                # "heat pump-like" is no place for a link, and no place for one on "heat" either.
+                start, reached = ends[first] - len(written[first].lstrip()), end
+                if _stands_alone(text, start, end):
+                    yield start, end, value
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:

@@ -19,6 +19,7 @@ _LANGUAGES = "ar|bg|cs|da|de|el|en|es|fi|fr|he|hu|it|ja|kk|ko|nb|nl|pl|pt|ro|ru|
 _IN_NAME = re.compile(rf"\.({_LANGUAGES})(?:-\w\w)?$", re.IGNORECASE)
 _IN_PATH = re.compile(rf"/({_LANGUAGES})(?:-\w\w)?(?:/|$)", re.IGNORECASE)
 _DATED_POST = re.compile(r"/_posts/(?:.*/)?(\d{4})-(\d\d)-(\d\d)-")
+_ORDINAL = re.compile(r"/\d+[-_.]")
 _INDEX = re.compile(r"/(?:_?index|readme)$", re.IGNORECASE)
 
 _key = lru_cache(maxsize=20_000)(page_key)
@@ -86,7 +87,9 @@ def _addresses(
         if slug := about.get("slug"):
             path = slug if slug.startswith("/") else f"{path.rpartition('/')[0]}/{slug}"
         paths = [f"/{in_name[1]}{path}", path or "/"] if in_name else [path or "/"]
-        # Hugo writes its addresses in lower case, and Docusaurus puts them under the folder's name.
-        paths += [paths[0].lower().replace("%20", "-"), f"/{urls.escaped(root)}{path}"]
+        # Hugo writes its addresses in lower case, and Docusaurus puts them under the folder's name, unnumbered.
+        paths += [paths[0].lower().replace("%20", "-"), f"/{urls.escaped(root)}{_ORDINAL.sub('/', path)}"]
+        if language := _IN_PATH.match(path):  # the default language has no folder on the site
+            paths.append("/" + path[language.end() :])
     prefix = urls.path(site).rstrip("/") if site and urls.is_http(site) else ""
     return [prefix + path for path in paths if prefix and path[0] == "/"] + paths + canonical

@@ -21,7 +21,7 @@ _WHOLE_NUMBER = re.compile(r"([0-9]{1,9}|[0-9]{1,3}(?:[ ,.'\xa0\u202f][0-9]{3}){
 def rows(plan: Plan) -> Iterator[tuple[object, ...]]:
     for change in plan.changes:
         page = change.page
-        for link in change.links:
+        for link in change.placed():
             context = " ".join(f"{link.before}«{link.text}»{link.after}".split())
             yield page.name, link.line, context, link.text, link.target, link.term, page.id, link.offset, page.version
 

@@ -103,7 +103,7 @@ def make(
     for candidate in candidates:
         heed(stop)
         change = candidate.change
-        source = change.document().data.decode(change.page.encoding)
+        source = change.source()
         chosen = _choose(change, source, list(wanted(candidate, source)), candidate.room)
         if plan.add(change, store):
             uses.update(chosen)
@@ -131,7 +131,7 @@ def _choose(change: Change, source: str, wanted: list[tuple[str, Link]], room: i
     chosen = first_ones(careful=False)
     if chosen and not editor.survives(source, change.insertions(chosen.values())):
         chosen = first_ones(careful=True)
-    change.links = [link.placed(source) for link in chosen.values()]
+    change.links = list(chosen.values())
     return list(chosen)
 
 

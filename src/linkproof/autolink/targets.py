@@ -12,7 +12,8 @@ NO_SITE = "https://site.invalid/"
 
 # Each of these would end the link, or mean something to Markdown, a template or a shortcode.
 _UNSAFE = re.compile(r"""[\s"<>\[\]{}|`^]""")
-_PAGE_ENDING = re.compile(r"(?:/_?index)?(?:\.(?:html?|mdx?|markdown))?/*$")
+_PLAIN_PATH = re.compile(r"(?:/[\w-]+)+(?:\.md|\.html|/)?")
+_EXTENSIONS = (".html", ".htm", ".md", ".mdx", ".markdown")
 
 
 def internal(target: str, site: str | None) -> str:
@@ -36,10 +37,18 @@ def page_key(href: str, site: str | None, base: str = "/") -> str | None:
 
     `/a`, `/a/`, `/a.html`, `/a/index.html` and `/a#part` are one page. `base` is the page that holds `href`.
     """
+    if _PLAIN_PATH.fullmatch(href):  # most are, and the URL parser would change nothing
+        return _stem(href)
     root = site if site and urls.is_http(site) else NO_SITE
     url = urls.resolve(urls.resolve(root, base) or root, href)
     if url is None or not urls.is_http(url) or urls.bare(url) != urls.bare(root):
         return None
     query = "&".join(f"{name}={value}" for name, value in urls.parameters(url)) if "?" in url else ""
-    path = _PAGE_ENDING.sub("", unquote(urls.path(url), errors="backslashreplace"), count=1) or "/"
+    path = _stem(unquote(urls.path(url), errors="backslashreplace"))
     return f"{path}?{query}" if query else path
+
+
+def _stem(path: str) -> str:
+    path = path.rstrip("/")
+    path = path.rpartition(".")[0] if path.endswith(_EXTENSIONS) else path
+    return (path.rpartition("/")[0] if path.endswith(("/index", "/_index")) else path) or "/"

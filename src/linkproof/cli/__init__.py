@@ -31,7 +31,7 @@ COMMANDS = {
     "user": "Manage the people who may use the service.",
     "token": "Manage API tokens.",
     "import-legacy": "Import runs, issues and the dictionary from an earlier installation.",
-    "demo": "Run both jobs on a bundled sample site, on loopback.",
+    "demo": "Run every job on a bundled sample site, on loopback.",
 }
 
 

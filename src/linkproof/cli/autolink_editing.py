@@ -94,7 +94,8 @@ def plan(address: str, dictionary: Path | None, site: str | None, out: Path | No
     if out:
         files.write_csv(out, plan_file.HEADER, plan_file.rows(found))
     if as_json:
-        click.echo(report.plan_json(found))
+        sys.stdout.buffer.writelines(report.plan_json(found))
+        sys.stdout.flush()
         return
     show_diff(found)
     echo([*report.skipped(found.skipped), report.plan_summary(found)], err=True)

@@ -71,7 +71,7 @@ def journal(batch: EditBatch, change: Change, after: bytes, orphans: Set[str]) -
         encoding=page.encoding,
     )
     columns = ("edit_id", "to_orphan", "sighting", *Link.__struct_fields__)
-    rows = ((edit.id, link.target in orphans, Sighting.UNCHECKED.value, *astuple(link)) for link in change.links)
+    rows = ((edit.id, link.target in orphans, Sighting.UNCHECKED.value, *astuple(link)) for link in change.placed())
     bulk.insert(InsertedLink, columns, rows)
     return edit
 

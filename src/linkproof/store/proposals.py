@@ -36,7 +36,7 @@ def propose(site: Site, plan: Plan) -> None:
             **asdict(link),
         )
         for change in plan.changes
-        for link in change.links
+        for link in change.placed()
     )
     ProposedLink.objects.bulk_create(rows, batch_size=1000)
 

@@ -102,7 +102,7 @@ class ContentStore(ABC):
     def write(self, document: Document, data: bytes) -> None:
         """Replace the page whole, if it still has that version. `PageError` promises that our data is not there."""
 
-    def check(self, document: Document) -> None:  # noqa: B027
+    def check(self, page: str) -> None:  # noqa: B027
         """Raise `PageError` if this page, which would get a link, must not be edited now."""
 
     def tidy(self, page: str) -> None:  # noqa: B027

@@ -101,8 +101,8 @@ class WordPress(ContentStore):
             title=unescape(post.title.raw) if post.title else "",
         )
 
-    def check(self, document: Document) -> None:
-        post = self._post(document.id)
+    def check(self, page: str) -> None:
+        post = self._post(page)
         raw = post.content.raw
         if post.status != "publish":
             raise PageError(_("It is not published."))
@@ -110,7 +110,7 @@ class WordPress(ContentStore):
             raise PageError(_('Saving it would make WordPress add rel="noopener" to one of its links.'))
         if not _shows_its_text(post.content):
             raise _not_shown()
-        self._heed_autosaves(document.id, post)
+        self._heed_autosaves(page, post)
 
     def _heed_autosaves(self, page: str, post: _Post) -> None:
         for autosave in self._api.get(f"{page}/autosaves", list[_Revision], _fields=_REVISION_FIELDS):
