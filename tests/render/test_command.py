@@ -48,6 +48,7 @@ def test_playwright_is_not_imported_without_the_flag(job, web):
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "linkproof.net.client" in imported
     assert "playwright" not in imported
+    assert "linkproof.net.browser" not in imported
 
 
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 1), (signal.SIGKILL, -signal.SIGKILL)])

@@ -8,7 +8,7 @@ from copy import copy
 from msgspec.structs import replace
 
 from linkproof import urls
-from linkproof.backlinks import access, judge, second_look
+from linkproof.backlinks import access, judge
 from linkproof.backlinks.judge import Match
 from linkproof.backlinks.near_misses import Search
 from linkproof.backlinks.results import Capture, Reason, Result, Verdict
@@ -87,6 +87,8 @@ async def _read(
         if id(wanted) not in judged:
             judged[id(wanted)] = await _result(visitor, blank, page or found, wanted)
     if page and (renderer := visitor.renderer):
+        from linkproof.backlinks import second_look
+
         due = {id(wanted): wanted for wanted in rows if second_look.is_due(judged[id(wanted)], response)}
         if due:
             seen = second_look.Rendered(await renderer.render(response, styles=True))

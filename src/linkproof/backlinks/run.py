@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing
 from datetime import datetime
 from functools import partial
 from typing import Literal
@@ -17,7 +17,6 @@ from linkproof.backlinks.target import Target
 from linkproof.backlinks.visits import Visitor
 from linkproof.backlinks.wanted import Wanted, expectations
 from linkproof.net import Client, start
-from linkproof.net.browser import Renderer
 from linkproof.workers import Workers
 
 PER_HOST = 4
@@ -101,14 +100,16 @@ class _Round:
     ) -> bool:
         """False if it was stopped."""
         settings, turns = self._settings, self._turns(indexes)
-        rendering = settings.render and bool(indexes)
         with (
             Client(settings.user_agent, timeout=settings.timeout, limit=settings.jobs, per_host=PER_HOST) as client,
             closing(Workers(plain_judge, most=0 if settings.confirm or settings.render else 1)) as processes,
-            Renderer(client, settings.user_agent, settings.timeout) if rendering else nullcontext() as renderer,
+            ExitStack() as stack,
         ):
             visitor = Visitor(client, settings, (self._wanted[index].target for index in indexes), processes)
-            visitor.renderer = renderer
+            if settings.render and indexes:
+                from linkproof.net.browser import Renderer
+
+                visitor.renderer = stack.enter_context(Renderer(client, settings.user_agent, settings.timeout))
             # More workers than connections, because some are waiting out a pause or a retry.
             count = min(2 * settings.jobs, len(turns))
             workers = [start(self._work(visitor, turns, look_at_targets)) for _worker in range(count)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,12 +13,14 @@ from linkproof.backlinks.order import Settings
 from linkproof.backlinks.results import Reason, TargetCheck
 from linkproof.backlinks.target import Target, page_key
 from linkproof.net import Client, Failure, Future, Hop, Read, Request, Response, start
-from linkproof.net.browser import Renderer
 from linkproof.net.messages import MAX_REDIRECTS
 from linkproof.net.robots import Robots
 from linkproof.page.directives import refresh
 from linkproof.page.document import Document
 from linkproof.workers import Workers
+
+if TYPE_CHECKING:
+    from linkproof.net.browser import Renderer
 
 _BROKEN = {
     Reason.PAGE_GONE,
