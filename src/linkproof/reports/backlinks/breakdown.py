@@ -110,11 +110,11 @@ def top(bars: list[Bar], most: int) -> list[Bar]:
     return [*bars[:most], Bar(label, sum(bar.value for bar in rest), "muted")]
 
 
-def how_it_was_read(delivery: Delivery) -> Iterator[str]:
+def how_it_was_read(delivery: Delivery, *, columns: bool = True) -> Iterator[str]:
     """The columns that were used, the rows that were skipped, and the cells that were doubtful."""
     if delivery.sheet:
         yield _("Sheet: {name}").format(name=delivery.sheet)
-    if delivery.columns:
+    if delivery.columns and columns:
         used = (f"{_(wording.COLUMNS[name])} = {header}" for name, header in delivery.columns.items())
         yield _("Columns used: {columns}").format(columns="; ".join(used))
     for reason, rows in groupby(sorted(delivery.skipped, key=lambda row: row.reason), lambda row: row.reason):

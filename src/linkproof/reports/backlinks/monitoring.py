@@ -10,11 +10,12 @@ import msgspec
 from msgspec import Struct
 
 from linkproof import urls
-from linkproof.backlinks import Reason, Result
+from linkproof.backlinks import Reason
 from linkproof.backlinks.life import Change, Kind, Standing
 from linkproof.backlinks.resale import Fate
 from linkproof.i18n import N_, _, ngettext, number
 from linkproof.reports.backlinks import wording
+from linkproof.reports.text import printable
 from linkproof.reports.widgets import Tone
 
 encode = msgspec.json.Encoder(decimal_format="number").encode
@@ -22,6 +23,7 @@ encode = msgspec.json.Encoder(decimal_format="number").encode
 Line = tuple[str, Tone | None]
 
 _OVERVIEW_CHANGES, _OVERVIEW_LINKS = 10, 50
+_LONGEST = 300
 
 
 class CheckView(Struct, frozen=True):
@@ -79,8 +81,8 @@ class LinkView(Struct, frozen=True, rename={"source": "source_url", "target": "t
     review_at: datetime | None
     checked_at: datetime | None
     retired_at: datetime | None
-    #: What the last check saw, which need not be borne out yet.
-    result: Result | None
+    #: The last check's row, as in `backlink-check --json`. What it says need not be borne out yet.
+    result: dict[str, Any] | None
 
     @property
     def needs_attention(self) -> bool:
@@ -164,10 +166,18 @@ def with_timeline(link: LinkView, timeline: Sequence[ChangeView]) -> dict[str, A
     return {**dict(fields), "timeline": timeline}
 
 
+def address(source: str) -> str:
+    """A delivered page, short enough for a line."""
+    text = printable(urls.readable(source))
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
+
+
 def particulars(change: ChangeView) -> str:
     """What a change's name leaves out."""
     if change.kind is Kind.ANCHOR_CHANGED:
-        return _("“{before}” became “{after}”").format(before=change.before, after=change.after)
+        return _("“{before}” became “{after}”").format(
+            before=(change.before or "")[:_LONGEST], after=(change.after or "")[:_LONGEST]
+        )
     if change.kind is Kind.EXPIRING:
         return _("Last day: {date}").format(date=change.after)
     standing = [_(VIEWS[change.after][0])] if change.after in VIEWS else []
@@ -199,7 +209,7 @@ def change_lines(changes: Sequence[ChangeView], most: int) -> Iterator[Line]:
             label, tone = KINDS[change.kind]
             yield f"{_(label)} ({number(sizes[change.kind])})", tone
         if shown[change.kind] <= most:
-            yield f"  {urls.readable(change.source_url)[:300]}  {particulars(change)[:300]}".rstrip(), None
+            yield f"  {address(change.source_url)}  {particulars(change)}".rstrip(), None
         elif shown[change.kind] == most + 1:
             rest = sizes[change.kind] - most
             yield "  " + ngettext("and {count} more", "and {count} more", rest).format(count=number(rest)), None
@@ -243,7 +253,7 @@ def link_lines(links: Sequence[LinkView]) -> Iterator[Line]:
     for link in links:
         label, tone = VIEWS[link.standing]
         facts = ", ".join(remarks(link))
-        yield f"{link.id:>6}  {_(label):{width}}  {urls.readable(link.source)}  {facts}".rstrip(), tone
+        yield f"{link.id:>6}  {_(label):{width}}  {address(link.source)}  {facts}".rstrip(), tone
 
 
 def remarks(link: LinkView) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The HTML report."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from linkproof.backlinks import Delivery, Evidence, Note, Reason, Report, Result, Verdict
 from linkproof.i18n import _, number
@@ -65,8 +66,13 @@ def _record(link: Result, report: Report) -> Record:
         link.vendor,
         link.http_status,
     ]
+    return Record(cells, details(link, report.started_at.date()))
+
+
+def details(link: Result, today: date) -> list[Detail]:
+    """A row's evidence, and then its other facts."""
     evidence = sorted(link.evidence, key=lambda item: isinstance(item.code, Note))
-    return Record(cells, [*(_explained(item, link) for item in evidence), *_facts(link, report)])
+    return [*(_explained(item, link) for item in evidence), *_facts(link, today)]
 
 
 def _explained(evidence: Evidence, link: Result) -> Detail:
@@ -80,7 +86,7 @@ def _at_line(label: str, line: int | None) -> str:
     return _("{label}, line {line}").format(label=label, line=number(line)) if line else label
 
 
-def _facts(link: Result, report: Report) -> Iterator[Detail]:
+def _facts(link: Result, today: date) -> Iterator[Detail]:
     if link.link_html and link.position:
         yield Detail(_at_line(_("Link"), link.link_line), code=link.link_html)
         yield Detail(_("Position"), _(POSITIONS[link.position]))
@@ -92,7 +98,7 @@ def _facts(link: Result, report: Report) -> Iterator[Detail]:
     if link.price is not None:
         yield Detail(_("Price"), wording.money(link.price, link.currency))
     if link.expires:
-        yield Detail(_("Expired") if report.has_expired(link) else _("Expires"), link.expires.isoformat())
+        yield Detail(_("Expired") if link.expires < today else _("Expires"), link.expires.isoformat())
     if link.confirmed is not None:
         yield Detail(
             _("Second fetch"), _("It failed in the same way.") if link.confirmed else _("It gave another result.")

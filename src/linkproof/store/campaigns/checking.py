@@ -16,6 +16,7 @@ from linkproof.backlinks.wanted import Wanted, expectations
 from linkproof.errors import RefusedError
 from linkproof.i18n import _
 from linkproof.reports.backlinks.claim import archive
+from linkproof.reports.backlinks.monitoring import encode
 from linkproof.store import bulk
 from linkproof.store.campaigns import links, records
 from linkproof.store.campaigns.turns import Status, Turn
@@ -97,7 +98,7 @@ def save(turn: Turn, checked: Checked, clock: Clock = timezone.now) -> None:
         for number, result in zip(checked.links, report.links, strict=True):
             if number in lives:  # or it was retired in the meantime
                 after, found = life.advance(lives[number], result, now, names_resolve=believed)
-                rows.append([*records.columns(after), records.encode_result(result).decode(), number])
+                rows.append([*records.columns(after), encode(result).decode(), number])
                 changes += [(number, change) for change in found]
         bulk.update(Backlink, (*records.LIFE, "result"), rows)
         records.record(campaign, changes, now, check=turn.check.id)

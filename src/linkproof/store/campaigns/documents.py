@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 
-from django.db.models import Max, QuerySet
+import msgspec
+from django.db.models import Count, Max, QuerySet
 
 from linkproof.backlinks.life import Change, Kind, Standing
 from linkproof.reports.backlinks.monitoring import CampaignView, ChangeView, CheckView, LinkView, Stake, differences
@@ -53,7 +54,7 @@ def link(row: Backlink) -> LinkView:
         reasons=records.reasons(row.reasons),
         resold=row.resold_from_id is not None,
         resold_from=row.resold_from_id,
-        result=records.decode_result(row.result) if row.result else None,
+        result=msgspec.json.decode(row.result) if row.result else None,
     )
 
 
@@ -67,7 +68,15 @@ def events(rows: QuerySet[LinkEvent]) -> list[ChangeView]:
 
 def changes(number: int) -> list[ChangeView]:
     """What one check found to differ from the one before, the most serious first."""
-    return differences(events(LinkEvent.objects.filter(found_by=number).exclude(kind=Kind.FIRST_CHECK).order_by("id")))
+    return differences(events(_found_by([number]).order_by("id")))
+
+
+def change_counts(checks: Sequence[int]) -> dict[int, int]:
+    return dict(_found_by(checks).values("found_by").annotate(size=Count("id")).values_list("found_by", "size"))
+
+
+def _found_by(checks: Sequence[int]) -> QuerySet[LinkEvent]:
+    return LinkEvent.objects.filter(found_by__in=checks).exclude(kind=Kind.FIRST_CHECK)
 
 
 def timelines(rows: QuerySet[Backlink]) -> dict[int | None, list[ChangeView]]:

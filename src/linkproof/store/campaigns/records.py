@@ -10,7 +10,7 @@ import msgspec
 from django.db import connection
 from django.db.models import QuerySet
 
-from linkproof.backlinks import Order, Placement, Reason, Result
+from linkproof.backlinks import Evidence, Note, Order, Placement, Reason, Result
 from linkproof.backlinks.life import Change, Life, Standing
 from linkproof.store import bulk
 from linkproof.store.models import Backlink, Campaign, ClaimFile, Delivery, LinkEvent
@@ -21,8 +21,15 @@ ROW, LIFE = Placement.__struct_fields__, Life.__struct_fields__
 
 _EVENT = ("link_id", "found_by_id", "author", "at", "kind", "reasons", "before", "after")
 
-encode_result = msgspec.json.Encoder().encode
-decode_result = msgspec.json.Decoder(Result).decode
+# msgspec cannot read a union of two enums, which an `Evidence.code` is.
+_CODES: dict[str, Reason | Note] = {code.value: code for kind in (Reason, Note) for code in kind}
+_Plain = msgspec.defstruct("_Plain", [("evidence", list[dict[str, Any]], [])], bases=(Result,))
+
+
+def decode_result(text: str) -> Result:
+    fields = msgspec.structs.asdict(msgspec.json.decode(text, type=_Plain))
+    evidence = tuple(Evidence(**found | {"code": _CODES[found["code"]]}) for found in fields.pop("evidence"))
+    return Result(**fields, evidence=evidence)
 
 
 def hold(campaign: Campaign) -> None:
