@@ -80,6 +80,7 @@ def test_every_answer_is_guarded(service):
         assert "unsafe" not in headers["Content-Security-Policy"]
         assert (headers["Cache-Control"], headers["X-Content-Type-Options"]) == ("no-store", "nosniff")
     assert service.browser().get("/health", HTTP_HOST="rebound.test").status_code == 400
+    assert service.call("PUT", "/runs").json() == {"detail": "Method Not Allowed"}
 
 
 def test_the_commands(service, linkproof, monkeypatch):

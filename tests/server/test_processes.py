@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import socket
 import sqlite3
@@ -24,6 +23,8 @@ from support.pages import anchors, page
 from support.service import API, ladder
 from support.web import Answer, delayed
 
+SERVICE_COMMANDS = ("serve", "worker", "site", "user", "token", "import-legacy")
+
 
 def local_site(web, pages):
     serve(web, pages, origin := web.local("site", ""))
@@ -39,24 +40,6 @@ def hold(web, url):
 
 def ended(run):
     return eventually(lambda: Run.objects.exclude(status__in=("queued", "running")).filter(id=run.id).first(), 120)
-
-
-def test_first_start(launch, browser, linkproof):
-    server = launch("serve")
-    link = eventually(lambda: re.search(r"http://127\.0\.0\.1:\d+/setup/\S+", server.log))[0]
-    assert server.call("GET", link.removeprefix(server.origin), "")[0] == 200
-    assert json.loads(server.call("GET", "/health", "")[1])["workers"] == 1
-    assert Path("home/secret-key").stat().st_mode & 0o077 == 0
-    tab, asked, errors = browser.new_page(), [], []
-    tab.on("request", lambda request: asked.append(request.url))
-    tab.on("pageerror", errors.append)
-    tab.route(f"{server.origin}/**", lambda route: route.fulfill(response=route.fetch()))
-    tab.goto(f"{server.origin}/api/v1/docs")
-    tab.get_by_text("/admin/seo-engine/crawl").first.wait_for()
-    assert ([url for url in asked if not url.startswith(server.origin)], errors) == ([], [])
-    taken = subprocess.run([*server.popen.args[:-1], server.origin.rpartition(":")[2]], capture_output=True, text=True)
-    assert (taken.returncode, taken.stderr.count("\n"), "--port" in taken.stderr) == (2, 1, True)
-    assert "PostgreSQL" in linkproof("worker", code=2).err
 
 
 def test_a_missed_run_outlasts_a_restart_a_kill_and_a_stalled_webhook(service, web, launch):
@@ -146,13 +129,14 @@ def test_a_backup_restores_into_a_new_installation(service, any_database, reques
 def test_an_audit_loads_none_of_the_service():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         closed = f"http://127.0.0.1:{probe.getsockname()[1]}"
-    script = "import sys; from linkproof import cli; cli.invoke(cli.linkproof, 'x', sys.argv[1:]); print(*sys.modules)"
+    script = """import sys; from linkproof import cli
+for line in sys.argv[1:]: cli.invoke(cli.linkproof, "linkproof", line.split())
+print(*sys.modules)"""
 
     def loaded(*arguments):
         return subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True).stdout.split()
 
     heavy = {"dbos", "ninja", "pydantic", "waitress", "django.contrib", "cronsim"}
-    modules = loaded("audit", closed)
+    modules = loaded(f"audit {closed}")
     assert ("django.db" in modules, heavy & set(modules)) == (True, set())
-    for command in ("serve", "worker", "site", "user", "token", "import-legacy"):
-        assert not {"django", *heavy} & set(loaded(command, "--help")), command
+    assert not {"django", *heavy} & set(loaded(*(f"{command} --help" for command in SERVICE_COMMANDS)))

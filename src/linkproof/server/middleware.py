@@ -26,11 +26,18 @@ def guarded(inner: View) -> View:
             detail = _("The service does not answer to this host name. Start it with --public-url.")
             return JsonResponse({"detail": detail}, status=400)
         response = inner(request)
+        if request.path.startswith("/api/") and response.status_code >= 400 and not _is_json(response):
+            allowed = {name: response[name] for name in ("Allow",) if name in response}
+            response = JsonResponse({"detail": response.reason_phrase}, status=response.status_code, headers=allowed)
         response.headers.setdefault("Content-Security-Policy", POLICY)
         response.headers.setdefault("Cache-Control", "no-store")
         return response
 
     return answer
+
+
+def _is_json(response: HttpResponseBase) -> bool:
+    return response.headers.get("Content-Type", "").startswith("application/json")
 
 
 def translated(inner: View) -> View:

@@ -44,6 +44,7 @@ def matching(
     url: str | None = None,
     resolved: bool | None = None,
     muted: bool = False,
+    from_cursor: bool = False,
 ) -> QuerySet[Occurrence]:
     """Newest first. The state `fixed` gives what this run found gone. `url` is any part of one.
 
@@ -51,16 +52,21 @@ def matching(
     """
     require_storable([type, severity, state, url])
     of_site = Occurrence.objects.filter(site=run.site_id)
+    if resolved or muted:  # few issues are, so the search starts from them
+        marked = Issue.objects.filter(site=run.site_id, **{"muted__isnull" if muted else "resolved_at__isnull": False})
+        of_site = Occurrence.objects.filter(issue__in=marked)
     if state and against:
         rows = comparing.between(against, run, State(state))
     elif state == State.FIXED:
         rows = of_site.filter(fixed_in=run.id)
     elif state == State.OPEN:
-        rows = history.occurrences(run).exclude(since=run.id, state__in=(State.NEW, State.REGRESSED))
+        rows = of_site.filter(history.span(run, from_cursor=from_cursor)).exclude(
+            since=run.id, state__in=(State.NEW, State.REGRESSED)
+        )
     elif state:
         rows = of_site.filter(since=run.id, state=state)
     else:
-        rows = history.occurrences(run)
+        rows = of_site.filter(history.span(run, from_cursor=from_cursor))
     wanted = {"type": type, "severity": severity, "url__icontains": url and urls.in_ascii(url)}
     rows = rows.filter(**{name: text for name, text in wanted.items() if text}, issue__muted__isnull=not muted)
     if resolved is not None:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 import msgspec
-from django.db.models import Q, QuerySet
+from django.db.models import BigIntegerField, Exists, F, Max, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import GreaterThan, LessThanOrEqual
 
 from linkproof.audit import report as results
 from linkproof.audit.diff import diff
@@ -57,12 +59,28 @@ def find_run(site: Site | None, number: int | None) -> Run:
 
 def occurrences(run: Run) -> QuerySet[Occurrence]:
     """The issues that a run found."""
-    rows = Occurrence.objects.filter(site=run.site_id)
+    return Occurrence.objects.filter(span(run), site=run.site_id)
+
+
+def span(run: Run, *, from_cursor: bool = False) -> Q:
+    """Which of its site's occurrences a run found. `from_cursor` says that the caller bounds their ids itself.
+
+    The ranges are on expressions, which no index serves. SQLite would take the range's index and sort a million rows,
+    where an index in order of id gives a page at once.
+    """
     if not run.judged:
-        return rows.filter(since=run.id)
-    if not Run.objects.filter(site=run.site_id, judged=True, id__gt=run.id).exists():
-        return rows.filter(until=None, since__lte=run.id)  # the usual case, which the indexes serve in order
-    return rows.filter(Q(until=None) | Q(until__gt=run.id), since__lte=run.id)
+        return Q(since=run.id)
+    begun = LessThanOrEqual(F("since") + 0, run.id)
+    judged = Run.objects.filter(site=run.site_id, judged=True)
+    if not judged.filter(id__gt=run.id).exists():
+        return Q(begun, until=None)
+    within = Q(begun, GreaterThan(Coalesce("until", run.id + 1, output_field=BigIntegerField()), run.id))
+    if from_cursor:  # given two bounds, SQLite may start from the wrong one
+        return within
+    # Judged runs write one after another, so nothing that this one found is newer than the last writer's rows.
+    rows = Occurrence.objects.filter(site=run.site_id)
+    writer = judged.filter(Exists(rows.filter(since=OuterRef("id"))), id__lte=run.id).order_by("-id").values("id")[:1]
+    return within & Q(id__lte=rows.filter(since=Subquery(writer)).aggregate(top=Max(F("id") + 0))["top"] or 0)
 
 
 def as_issues(rows: QuerySet[Occurrence], run: Run | None = None) -> Iterator[Issue]:

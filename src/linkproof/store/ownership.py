@@ -11,6 +11,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 from filelock import Timeout
 
+from linkproof.audit.journal import END
 from linkproof.audit.report import Reason, Status
 from linkproof.errors import RefusedError
 from linkproof.i18n import _
@@ -171,8 +172,8 @@ def _take_for_worker(run: Run) -> Run:
         last = _last_crawl(run.site)
         carried = last.pages_crawled if last and last.status == Status.PARTIAL else 0
         _seize(run, Q(status=Status.QUEUED), paused=False, started_at=timezone.now(), pages_before=carried)
-        if not carried:  # here, so that whoever owns the run next can trust the journal
-            JournalBatch.objects.filter(site=run.site).delete()
+        if not carried:  # closed here, so that whoever owns the run next goes on only from this run's own work
+            JournalBatch.objects.create(site=run.site, data=END)
     return run
 
 

@@ -58,7 +58,7 @@ def list_issues(request: Call, filters: Query[Filters]) -> Any:
         checks.find(filters.type)  # a misspelt type must not read as a clean site
     wanted = filters.model_dump(include={"type", "severity", "state", "url", "resolved", "muted"})
     packer = Packer()
-    rows = findings.matching(run, **wanted)
+    rows = findings.matching(run, from_cursor=bool(filters.cursor), **wanted)
     return paging.page(rows, filters, lambda row: msgspec.to_builtins(findings.finding(row, run, packer)))
 
 

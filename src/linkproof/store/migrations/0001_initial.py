@@ -684,11 +684,15 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="occurrence",
-            index=models.Index(fields=["site", "until", "type", "id"], name="occurrence_type"),
+            index=models.Index(fields=["site", "until", "type", "id", "severity"], name="occurrence_type"),
         ),
         migrations.AddIndex(
             model_name="occurrence",
-            index=models.Index(fields=["site", "until", "severity", "id"], name="occurrence_severity"),
+            index=models.Index(fields=["site", "until", "severity", "id", "type"], name="occurrence_severity"),
+        ),
+        migrations.AddIndex(
+            model_name="occurrence",
+            index=models.Index(fields=["site", "id", "until", "type", "severity"], name="occurrence_of_earlier_run"),
         ),
         migrations.AddIndex(
             model_name="issue",

@@ -135,8 +135,9 @@ class Occurrence(models.Model):
             models.Index(fields=["site", "until", "id"], name="occurrence_span"),
             models.Index(fields=["site", "since", "state", "id"], name="occurrence_start"),
             models.Index(fields=["site", "fixed_in", "id"], condition=Q(fixed_in__isnull=False), name="occurrence_fix"),
-            models.Index(fields=["site", "until", "type", "id"], name="occurrence_type"),
-            models.Index(fields=["site", "until", "severity", "id"], name="occurrence_severity"),
+            models.Index(fields=["site", "until", "type", "id", "severity"], name="occurrence_type"),
+            models.Index(fields=["site", "until", "severity", "id", "type"], name="occurrence_severity"),
+            models.Index(fields=["site", "id", "until", "type", "severity"], name="occurrence_of_earlier_run"),
         ]
 
 
