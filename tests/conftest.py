@@ -94,3 +94,31 @@ def any_database(request, monkeypatch, isolated):
     if request.param == "postgresql":
         monkeypatch.setenv("LINKPROOF_DATABASE_URL", request.getfixturevalue("postgres").new_database())
     return request.param
+
+
+@pytest.fixture
+def service(web, request):
+    """The service in this process, with one site and a user for each role. `any_database` chooses its database."""
+    from linkproof.store import database
+    from support.service import Service
+
+    if "any_database" in request.fixturenames:
+        request.getfixturevalue("any_database")
+    with database.opened():
+        yield Service(web)
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """Starts `linkproof serve` or `linkproof worker`, and kills what is left of them afterwards."""
+    from support.service import Process
+
+    started = []
+
+    def start(*arguments, **environment):
+        started.append(Process(tmp_path / f"{len(started)}.log", arguments, environment))
+        return started[-1].ready()
+
+    yield start
+    for process in started:
+        process.kill()

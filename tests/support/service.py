@@ -103,7 +103,7 @@ class Service:
 
 class Process:
     def __init__(self, log, arguments, environment):
-        self._log, self._serves = log, arguments[0] == "serve"
+        self._log, self._serves = log, arguments[0] in ("serve", "demo")
         command = [LINKPROOF, *arguments, *(["--port", "0"] if self._serves and "--port" not in arguments else [])]
         with log.open("w") as file:
             self.popen = subprocess.Popen(command, stdout=file, stderr=file, env={**os.environ, **environment})
