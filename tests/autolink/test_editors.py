@@ -102,6 +102,11 @@ def test_only_the_marked_text_is_linked(name, sample):
     assert source == sample
 
 
+def test_a_link_is_shown_in_its_sentence():
+    (link,) = planned({"a.html": "<h1>Water</h1>\n<p>A <b>large</b> tank holds more.</p><p>Next"}).changes[0].placed()
+    assert (link.line, link.before, link.after) == (2, "A large ", " holds more.")
+
+
 def test_a_link_is_plain_and_its_target_is_escaped():
     assert linked({"a.md": "R&D in C++", "b.html": "<p>R&amp;D in C++"}) == {
         "a.md": "[R&D](/research/?a=1&b=2) in [C++](/c_%28language%29/)",

@@ -9,8 +9,8 @@ from typing import Any
 #: Stands in a text where no term may continue: between two blocks, or for an image.
 BREAK = "\x01"
 
-# A word or one other character, with the spaces before it.
-_TOKEN = re.compile(r"\s*+(?:[\w\u0300-\u036f\xad]++|.)")
+# A word or one other character, with the spaces before it. The ranges spare most letters a Unicode lookup.
+_TOKEN = re.compile(r"\s*+(?:[a-zа-я\w\u0300-\u036f\xad]++|.)")
 _ODD_SPACE = re.compile(r"\0(?! \S)\s+")
 # Accents stay, unlike in `page.text.fold`: côte and côté are different words.
 _SAME = (("’", "'"), ("ʼ", "'"), ("‐", "-"), ("‑", "-"), ("ё", "е"), ("\xad", ""))

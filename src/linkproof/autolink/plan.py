@@ -1,5 +1,6 @@
 """What would be inserted, and where. Making a plan writes nothing."""
 
+import re
 import threading
 from collections.abc import Callable, Iterable
 
@@ -13,12 +14,14 @@ from linkproof.autolink.pages import EDITORS, Page
 from linkproof.autolink.prose import Insertion
 from linkproof.errors import CancelledError
 from linkproof.i18n import _
+from linkproof.page.document import INLINE
 
 Stop = Callable[[], bool]
 #: Pages done, and how many there are.
 Progress = Callable[[int, int], None]
 
 _CONTEXT = 60
+_TAG = re.compile(r"<[/!]?([\w-]+)[^<>]*>?|^[^<>\n]*\">")
 
 
 class _Codecs(threading.local):
@@ -40,16 +43,25 @@ class Link(Struct, frozen=True, gc=False):
     target: str
     term: str = ""
     line: int = 0
-    #: The source on either side, on that line.
+    #: The text on either side, on that line.
     before: str = ""
     after: str = ""
 
     def placed(self, source: str) -> "Link":
         """With its line and its surroundings."""
         start, end = self.offset, self.offset + len(self.text)
-        before = source[max(start - _CONTEXT, 0) : start].rpartition("\n")[2].lstrip("\ufeff")
-        after = source[end : end + _CONTEXT].partition("\n")[0].rstrip("\r")
+        before = (
+            _untagged(source[max(start - 3 * _CONTEXT, 0) : start]).rpartition("\n")[2][-_CONTEXT:].lstrip("\ufeff")
+        )
+        after = _untagged(source[end : end + 3 * _CONTEXT]).partition("\n")[0][:_CONTEXT].rstrip("\r")
         return replace(self, line=source.count("\n", 0, start) + 1, before=before, after=after)
+
+
+def _untagged(text: str) -> str:
+    """An excerpt with its inline tags dropped, and a line end for any other tag."""
+    if "<" not in text and ">" not in text:
+        return text
+    return _TAG.sub(lambda tag: "" if (tag[1] or "").lower() in INLINE else "\n", text)
 
 
 class Choice(Struct, frozen=True):
