@@ -1,7 +1,10 @@
-"""The link graph of a crawled site: who links to whom, click depth and PageRank. Edges stay in arrays throughout."""
+"""The link graph of a crawled site: who links to whom, click depth and PageRank.
+
+A site has a hundred edges for each page, so they stay in arrays, and are worked on in parts to keep temporaries small.
+"""
 
 from collections import deque
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +14,7 @@ from linkproof.audit.records import KIND_BITS, UNFOLLOWED, Kind
 from linkproof.audit.site import Node, Site
 
 _DAMPING = 0.85
-_PAGES_AT_ONCE = 2000
+_EDGES_AT_ONCE = 200_000
 
 Ids = NDArray[np.uint32]
 
@@ -19,59 +22,76 @@ Ids = NDArray[np.uint32]
 class Graph:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self.size = count = len(site.nodes)
-        self._targets: Ids = np.array(site.targets, np.uint32)
-        self._flags = np.array(site.flags, np.uint8)
+        self.size = len(site.nodes)
+        self._targets: Ids = np.frombuffer(site.targets, np.uint32)
+        self._flags = np.frombuffer(site.flags, np.uint8)
         self._page_ids: Ids = np.array([node.id for node in site.pages], np.uint32)
         self._first_edges = np.array([*(node.first_edge for node in site.pages), len(site.targets)], np.int64)
-        self._ends: Ids = np.array([site.end(node).id for node in site.nodes[:count]], np.uint32)
-        self._is_page = np.zeros(count, np.bool_)
+        self._is_page = np.zeros(self.size, np.bool_)
         self._is_page[self._page_ids] = True
-        self._sources, self._linked, self._followed = self._page_links()
+        # Each distinct link from a page to another internal URL, redirects resolved, with each page's together.
+        self._linked: Ids = np.empty(len(self._targets), np.uint32)
+        self._followed = np.empty(len(self._targets), np.bool_)
+        self._first_links = np.zeros(len(self._first_edges), np.int64)
+        self._resolve_links()
+        self._inlinks = self._tally(self._linked[links] for _pages, links, _counts in self._parts(self._first_links))
         #: For each node, how many other pages link to it, directly or through redirects.
-        self.inlinks: list[int] = np.bincount(self._linked, minlength=count).tolist()
+        self.inlinks: list[int] = self._inlinks.tolist()
 
-    def _page_links(self) -> tuple[Ids, Ids, NDArray[np.bool_]]:
-        """Each distinct link from a page to another internal URL, redirects resolved, in order of source."""
-        own = np.array([node.own for node in self._site.nodes[: self.size]], np.bool_)
-        sources, targets, followed = [np.empty(0, np.uint32)], [np.empty(0, np.uint32)], [np.empty(0, np.bool_)]
-        for at in range(0, len(self._page_ids), _PAGES_AT_ONCE):  # in parts, to keep the temporaries small
-            bounds = self._first_edges[at : at + _PAGES_AT_ONCE + 1]
-            flags = self._flags[bounds[0] : bounds[-1]]
-            source = np.repeat(self._page_ids[at : at + _PAGES_AT_ONCE], np.diff(bounds))
-            target = self._ends[self._targets[bounds[0] : bounds[-1]]]
-            keep = (flags & KIND_BITS <= Kind.REFRESH) & own[target] & (source != target)
+    def _parts(self, firsts: NDArray[np.int64]) -> Iterator[tuple[slice, slice, NDArray[np.int64]]]:
+        """Runs of pages: which they are, which edges are theirs, and how many each has."""
+        at = 0
+        while at < len(self._page_ids):
+            end = min(int(np.searchsorted(firsts, firsts[at] + _EDGES_AT_ONCE)), len(self._page_ids))
+            yield slice(at, end), slice(firsts[at], firsts[end]), np.diff(firsts[at : end + 1])
+            at = end
+
+    def _tally(self, parts: Iterable[Ids]) -> NDArray[np.intp]:
+        return sum((np.bincount(part, minlength=self.size) for part in parts), np.zeros(self.size, np.intp))
+
+    def _resolve_links(self) -> None:
+        nodes = self._site.nodes[: self.size]
+        ends = np.array([self._site.end(node).id for node in nodes], np.uint32)
+        own = np.array([node.own for node in nodes], np.bool_)
+        for pages, edges, counts in self._parts(self._first_edges):
+            flags, target = self._flags[edges], ends[self._targets[edges]]
+            source = np.repeat(np.arange(len(counts), dtype=np.uint64), counts)
+            keep = (flags & KIND_BITS <= Kind.REFRESH) & own[target] & (self._page_ids[pages][source] != target)
             # The mark is the lowest bit, so that of two links to one page the followed one sorts first and stays.
-            keys = source[keep].astype(np.uint64) << 33 | target[keep].astype(np.uint64) << 1
-            keys = np.sort(keys | (flags[keep] & UNFOLLOWED != 0))
+            keys = np.sort(source[keep] << 33 | target[keep].astype(np.uint64) << 1 | (flags[keep] & UNFOLLOWED != 0))
             keys = keys[np.diff(keys >> 1, prepend=np.uint64(2**63)) != 0]
-            sources.append((keys >> 33).astype(np.uint32))
-            targets.append((keys >> 1).astype(np.uint32))
-            followed.append(keys & 1 == 0)
-        return np.concatenate(sources), np.concatenate(targets), np.concatenate(followed)
+            first = self._first_links[pages.start]
+            self._linked[first : first + len(keys)] = (keys >> 1).astype(np.uint32)
+            self._followed[first : first + len(keys)] = keys & 1 == 0
+            kept = np.bincount((keys >> 33).astype(np.intp), minlength=len(counts))
+            self._first_links[pages.start + 1 : pages.stop + 1] = first + kept.cumsum()
+
+    def _flow(self, shares: NDArray[np.float64]) -> NDArray[np.float64]:
+        """What each node gets if every page sends its share along each of its followed links."""
+        flow = np.zeros(self.size)
+        for pages, links, counts in self._parts(self._first_links):
+            sent = np.repeat(shares[self._page_ids[pages]], counts)
+            sent *= self._followed[links]
+            flow += np.bincount(self._linked[links], sent, self.size)
+        return flow
 
     def endorsed(self, sources: list[Node]) -> list[bool]:
         """For each node, whether one of these pages has a followed link to it."""
-        counts = np.zeros(self.size, np.bool_)
-        counts[[node.id for node in sources]] = True
-        found = np.zeros(self.size, np.bool_)
-        found[self._linked[self._followed & counts[self._sources]]] = True
-        return list(found.tolist())
+        shares = np.zeros(self.size)
+        shares[[node.id for node in sources]] = 1
+        return list((self._flow(shares) > 0).tolist())
 
     @cached_property
     def ranks(self) -> list[float]:
         """PageRank over the followed links between pages. An average page has 1."""
-        keep = self._followed & self._is_page[self._linked]
-        sources, targets = self._sources[keep], self._linked[keep]
-        outlinks = np.bincount(sources, minlength=self.size)
+        outlinks = np.zeros(self.size, np.intp)
+        for pages, links, counts in self._parts(self._first_links):
+            sources = np.repeat(self._page_ids[pages], counts)
+            outlinks += self._tally([sources[self._followed[links] & self._is_page[self._linked[links]]]])
         dead_ends = self._is_page & (outlinks == 0)
         rank = self._is_page.astype(np.float64)
         for _ in range(50 if len(self._page_ids) else 0):
-            share, flow = rank / np.maximum(outlinks, 1), np.zeros(self.size)
-            for at in range(0, len(sources), 1_000_000):
-                part = slice(at, at + 1_000_000)
-                flow += np.bincount(targets[part], share.take(sources[part]), self.size)
-            spread = rank[dead_ends].sum() / len(self._page_ids)
+            flow, spread = self._flow(rank / np.maximum(outlinks, 1)), rank[dead_ends].sum() / len(self._page_ids)
             before, rank = rank, (1 - _DAMPING + _DAMPING * (flow + spread)) * self._is_page
             if np.abs(rank - before).sum() < 1e-3 * len(self._page_ids):
                 break
@@ -79,37 +99,46 @@ class Graph:
 
     def depths(self, home: Node, free: Container[int] = ()) -> dict[int, int]:
         """Clicks from the home page, by node id. A redirect is no click, and neither is a step to a `free` node."""
-        starts = np.flatnonzero(np.diff(self._sources, prepend=np.uint32(2**32 - 1))).tolist()
-        spans = dict(zip(self._sources[starts].tolist(), map(slice, starts, [*starts[1:], None]), strict=False))
+        places = dict(zip(self._page_ids.tolist(), range(len(self._page_ids)), strict=True))
+        firsts = self._first_links.tolist()
         depths, queue = {home.id: 0}, deque([home.id])
         while queue:
-            if span := spans.get(source := queue.popleft()):
-                for target in [target for target in self._linked[span].tolist() if target not in depths]:
+            if (at := places.get(source := queue.popleft())) is not None:
+                targets = self._linked[firsts[at] : firsts[at + 1]].tolist()
+                for target in [target for target in targets if target not in depths]:
                     depths[target] = depths[source] + (target not in free)
                     (queue.appendleft if target in free else queue.append)(target)
         return depths
 
     def inlink_lists(self, rows: list[Node]) -> list[bytes]:
         """For each of these nodes, where in the list the pages that link to it are."""
-        place = np.zeros(self.size, "<u4")
+        vars(self).pop("_by_target", None)  # as large as the result, and no longer needed
+        place = np.zeros(self.size, np.uint32)
         place[[node.id for node in rows]] = np.arange(len(rows))
-        order, starts = _by_value(self._linked, self.size)
-        sources = place[self._sources[order]]
-        return [sources[starts[node.id] : starts[node.id + 1]].tobytes() for node in rows]
+        parts = (
+            (self._linked[links], np.repeat(place[self._page_ids[pages]], counts))
+            for pages, links, counts in self._parts(self._first_links)
+        )
+        group = _grouped(self._inlinks, parts)
+        return [group(node.id).astype("<u4", copy=False).tobytes() for node in rows]
 
     @cached_property
-    def _by_target(self) -> tuple[NDArray[np.uint32], list[int]]:
-        return _by_value(self._targets, self.size)
+    def _by_target(self) -> Callable[[int], Ids]:
+        spans = [edges for _pages, edges, _counts in self._parts(self._first_edges)]
+        parts = ((self._targets[edges], np.arange(edges.start, edges.stop, dtype=np.uint32)) for edges in spans)
+        return _grouped(self._tally(self._targets[edges] for edges in spans), parts)
 
     def edges_to(self, node: Node, kind: Kind, mark: int = 0) -> list[int]:
         """The edges of one kind that name this very URL; with `mark`, only those that carry it."""
-        order, starts = self._by_target
-        edges = order[starts[node.id] : starts[node.id + 1]] if node.id < self.size else order[:0]
+        if node.id >= self.size:
+            return []
+        edges = self._by_target(node.id)
         return list(edges[self._flags[edges] & (KIND_BITS | mark) == kind | mark].tolist())
 
     def targets_of(self, kind: Kind, mark: int = 0) -> list[Node]:
         found = np.zeros(self.size, np.bool_)
-        found[self._targets[self._flags & (KIND_BITS | mark) == kind | mark]] = True
+        for _pages, edges, _counts in self._parts(self._first_edges):
+            found[self._targets[edges][self._flags[edges] & (KIND_BITS | mark) == kind | mark]] = True
         return [self._site.nodes[at] for at in np.flatnonzero(found).tolist()]
 
     def sources_of(self, edges: list[int]) -> list[Node]:
@@ -117,8 +146,14 @@ class Graph:
         return [self._site.pages[at] for at in pages.tolist()]
 
 
-def _by_value(values: Ids, count: int) -> tuple[Ids, list[int]]:
-    """The positions of the values, grouped by value, and where each group starts."""
-    # numpy sorts 16-bit integers by radix, ten times faster.
-    order = np.argsort(values.astype(np.min_scalar_type(count)), kind="stable").astype(np.uint32)
-    return order, [0, *np.cumsum(np.bincount(values, minlength=count)).tolist()]
+def _grouped(totals: NDArray[np.intp], parts: Iterable[tuple[Ids, Ids]]) -> Callable[[int], Ids]:
+    """A counting sort of values by key, given in parts. `totals` says how often each key occurs."""
+    starts = np.concatenate(([0], totals.cumsum()))
+    free, values = starts[:-1].copy(), np.empty(starts[-1], np.uint32)
+    for keys, part in parts:
+        # numpy sorts 16-bit integers by radix, ten times faster.
+        order = np.argsort(keys.astype(np.min_scalar_type(len(totals))), kind="stable")
+        counts = np.bincount(keys, minlength=len(totals))
+        values[np.repeat(free - (counts.cumsum() - counts), counts) + np.arange(len(keys))] = part[order]
+        free += counts
+    return lambda key: values[starts[key] : starts[key + 1]]

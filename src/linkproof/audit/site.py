@@ -196,7 +196,7 @@ class Site:
             target = self.node(url := visit.targets[at])
             ids[at] = target.id
             if crawl_on:
-                self._linked[url] = target.id
+                self._linked[target.url if target.url == url else url] = target.id  # keeps one copy of the text
                 self.want(target, AS_PAGE | LINKED, generation)
         for url, flags in zip(visit.targets[visit.links :], visit.flags[visit.links :], strict=True):
             target = self.node(url)
