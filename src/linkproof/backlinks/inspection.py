@@ -74,7 +74,7 @@ async def _read(
 ) -> tuple[list[Result], list[Capture], Response]:
     """The page's body and tree end with this call, so that they do not wait in memory for robots.txt."""
     settings = visitor.settings
-    request = Request(url, Read.ALL if settings.confirm else Read.HTML, settings.allow_private)
+    request = Request(url, Read.ALL if settings.confirm else Read.HTML, settings.allow_private, cookies=())
     response = await visitor.get(request)
     if not settings.confirm and (results := await _in_a_worker(visitor.workers, response, blank, rows)):
         return results, [], replace(response, body=b"")

@@ -71,7 +71,7 @@ class Visitor:
         self, url: str, private_ok: bool, read: Read = Read.HTML, follow: Callable[[str], bool] | None = None
     ) -> Visit:
         """Fetch and parse a page. An instant refresh is followed like a redirect."""
-        request = Request(url, read, private_ok, follow=follow)
+        request = Request(url, read, private_ok, follow=follow, cookies=())
         return await self.open(request, await self.get(request))
 
     def get(self, request: Request) -> Future[Response]:
