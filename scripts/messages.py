@@ -3,6 +3,7 @@
 New messages get an empty translation and messages that are gone are dropped. It lists what is still to translate.
 """
 
+import ast
 import io
 import re
 from collections.abc import Iterator
@@ -16,8 +17,9 @@ from linkproof.audit.checks import REGISTRY
 
 SOURCE = Path(linkproof.__file__).parent
 KEYWORDS = {"_": None, "N_": None, "ngettext": (1, 2)}
-METHODS = [("**.py", "python"), ("**/templates/**.html", "jinja2.ext:babel_extract")]
-OPTIONS = {"**/templates/**.html": {"silent": "false"}}
+TEMPLATES = ("reports/templates/**.html", "server/ui/templates/**.html")
+METHODS = [(pattern, "jinja2.ext:babel_extract") for pattern in TEMPLATES]
+OPTIONS = {pattern: {"silent": "false"} for pattern in TEMPLATES}
 PLURALS = {
     "fr": "nplurals=2; plural=(n > 1);",
     "ru": "nplurals=3; plural=(n%10==1 && n%100!=11 ? 0 : n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20) ? 1 : 2);",
@@ -30,6 +32,12 @@ def messages() -> Iterator[tuple[Id, str]]:
     """Each message with the file that holds it."""
     for file, _line, message, _comments, _context in extract.extract_from_dir(SOURCE, METHODS, OPTIONS, KEYWORDS):
         yield message, file
+    for module in sorted(SOURCE.rglob("*.py")):  # Babel's own reader misses the calls inside f-strings
+        for node in ast.walk(ast.parse(module.read_bytes())):
+            if isinstance(node, ast.Call) and (name := getattr(node.func, "id", None)) in KEYWORDS:
+                texts = tuple(getattr(text, "value", None) for text in node.args[: 1 + (name == "ngettext")])
+                if all(isinstance(text, str) for text in texts):
+                    yield texts if name == "ngettext" else texts[0], module.relative_to(SOURCE).as_posix()
     for check in REGISTRY.values():
         yield from ((text, f"audit/checks/{check.group}.py") for text in (check.what, check.why, check.fix))
 
