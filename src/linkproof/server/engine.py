@@ -12,6 +12,10 @@ from dbos import DBOS, DBOSPortableJSONSerializer, SetEnqueueOptions, error
 from django.db import connection
 from django.utils import timezone
 from sqlalchemy import URL
+from sqlalchemy.exc import SQLAlchemyError
+
+from linkproof.errors import OutputError
+from linkproof.i18n import _
 
 # Not the release's: work that an older one enqueued would wait for ever for a worker of its version.
 _VERSION = "1"
@@ -64,18 +68,26 @@ def launched(worker: str, jobs: Mapping[str, Job], tick: Callable[[], None]) -> 
             "application_version": _VERSION,
             "executor_id": worker,
             "serializer": DBOSPortableJSONSerializer(),
-            "log_level": "WARNING",
+            "log_level": "ERROR",  # it warns a dozen times a second while the database is down
             "sys_db_pool_size": 5,
         }
     )
     try:
-        DBOS.launch()
-        for name, job in jobs.items():
-            DBOS.register_queue(name, worker_concurrency=job.at_once)
-        DBOS.apply_schedules([{"schedule_name": "tick", "workflow_fn": _tick, "schedule": "* * * * *"}])
+        _launch()
         yield
     finally:
         DBOS.destroy(workflow_completion_timeout_sec=5)
+
+
+def _launch() -> None:
+    try:
+        DBOS.launch()
+        for name, job in _jobs.items():
+            DBOS.register_queue(name, worker_concurrency=job.at_once)
+        DBOS.apply_schedules([{"schedule_name": "tick", "workflow_fn": _tick, "schedule": "* * * * *"}])
+    except (SQLAlchemyError, error.DBOSException) as failure:
+        reason = str(failure).strip().partition("\n")[0].rstrip(".")
+        raise OutputError(_("Cannot open the job queue: {reason}.").format(reason=reason)) from failure
 
 
 def enqueue(queue: str, *arguments: object) -> None:

@@ -29,16 +29,23 @@ def health(request: HttpRequest) -> HttpResponse:
         facts = {"last_run": ended.values("status", "finished_at").first(), "queue": _queue(Run.objects.all())}
         alive = len(workers.alive())
     except Error:
-        return JsonResponse({"status": "no_database"}, status=503)
+        return _no_database()
     answer = {"status": "ok" if alive else "no_worker", "workers": alive, **facts}
     return JsonResponse(answer, status=200 if alive else 503)
 
 
 @require_safe
 def metrics(request: HttpRequest) -> HttpResponse:
-    if (user := auth.VIEW(request)) is None:
-        return auth.challenge()
-    return HttpResponse(generate_latest(_Totals(user)), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+    try:
+        if (user := auth.VIEW(request)) is None:
+            return auth.challenge()
+        return HttpResponse(generate_latest(_Totals(user)), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+    except Error:
+        return _no_database()
+
+
+def _no_database() -> HttpResponse:
+    return JsonResponse({"status": "no_database"}, status=503)
 
 
 def _queue(runs: QuerySet[Run]) -> dict[str, int]:

@@ -11,6 +11,8 @@ from msgspec.structs import replace
 from linkproof import urls
 from linkproof.audit.issues import Issue as Found
 from linkproof.audit.issues import Source, State
+from linkproof.errors import InputError
+from linkproof.i18n import _
 from linkproof.store import comparing, history
 from linkproof.store.models import AllSources, Issue, Occurrence, Run
 from linkproof.store.packing import Packer
@@ -95,13 +97,11 @@ def all_sources(issue: Issue, run: Run) -> list[Source] | None:
 
 def changes(run: Run, against: Run | None, states: Sequence[State], most: int) -> dict[State, tuple[int, list[Found]]]:
     """For each state, how many issues have it and the first of them. `against` replaces the run before."""
-    if against is None:
-        groups = {state: matching(run, state=state) for state in states}
-        return {
-            state: (rows.count(), [replace(issue, state=state) for issue in history.as_issues(rows[:most])])
-            for state, rows in groups.items()
-        }
-    found = sorted(history.as_issues(history.occurrences(run), run), key=Found.order)
-    found += history.compare(run, found, against)
-    lists = {state: [issue for issue in found if issue.state is state and issue.muted is None] for state in states}
-    return {state: (len(issues), issues[:most]) for state, issues in lists.items()}
+    if against and not (against.site_id == run.site_id and against.id < run.id and against.judged and run.judged):
+        message = _("Run {against} cannot be compared with run {id}: name an earlier crawl of the same site.")
+        raise InputError(message.format(against=against.id, id=run.id))
+    groups = {state: matching(run, state=state, against=against) for state in states}
+    return {
+        state: (rows.count(), [replace(issue, state=state) for issue in history.as_issues(rows[:most])])
+        for state, rows in groups.items()
+    }
