@@ -44,11 +44,16 @@ def time_ours(name: str, runs: int, planted: dict[str, int]) -> float:
 def compare(name: str, root: Path, runs: int, planted: dict[str, int]) -> None:
     with rig.nginx(root):
         ours = time_ours(name, runs, planted)
-        if scrapy := rig.find("scrapy"):
-            spider = Path(__file__).absolute().with_name("spider.py")
-            timing = rig.measure([scrapy, "runspider", spider, "-a", f"url={URL}", "-o", "-:jsonlines"])
+        spider = Path(__file__).absolute().with_name("spider.py")
+        for links in ("LinkExtractor", "XPath") if (scrapy := rig.find("scrapy")) else ():
+            timing = rig.measure(
+                [scrapy, "runspider", spider, "-a", f"url={URL}", "-a", f"links={links}", "-o", "-:jl"]
+            )
             result = f"{timing.output.count(chr(10))} pages, {timing.seconds / ours:.1f} times our time"
-            rig.print_row(f"{name}: Scrapy", timing, result)
+            rig.print_row(f"{name}: Scrapy, links by {links}", timing, result)
+        if wget := rig.find("wget2"):
+            timing = rig.measure([wget, "--spider", "--recursive", "--level=0", "--max-threads=32", "--quiet", URL])
+            rig.print_row(f"{name}: wget2 --spider", timing, f"{timing.seconds / ours:.1f} times our time")
 
 
 def main() -> None:

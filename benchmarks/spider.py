@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from scrapy import Spider
 from scrapy.http import HtmlResponse, Response
+from scrapy.linkextractors import LinkExtractor
 
 
 class Fields(Spider):
@@ -17,9 +18,10 @@ class Fields(Spider):
         "TELNETCONSOLE_ENABLED": False,
     }
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, links: str) -> None:
         super().__init__(start_urls=[url])
         self.root, self.seen = url, {url}
+        self.extractor = LinkExtractor() if links == "LinkExtractor" else None
 
     def parse(self, response: Response) -> Iterator[Any]:
         if not isinstance(response, HtmlResponse):
@@ -32,9 +34,13 @@ class Fields(Spider):
             "canonical": response.xpath("//link[@rel='canonical']/@href").get(),
             "robots": response.xpath("//meta[@name='robots']/@content").get(),
         }
-        # LinkExtractor, and leaving repeats to Scrapy's own filter, would make it several times slower.
-        for href in response.xpath("//a/@href").getall():
-            url = response.urljoin(href).partition("#")[0]
+        # Leaving repeats to Scrapy's own filter would make it several times slower.
+        for url in self.links(response):
             if url.startswith(self.root) and url not in self.seen:
                 self.seen.add(url)
                 yield response.follow(url)
+
+    def links(self, response: HtmlResponse) -> Iterator[str]:
+        if self.extractor:
+            return (link.url.partition("#")[0] for link in self.extractor.extract_links(response))
+        return (response.urljoin(href).partition("#")[0] for href in response.xpath("//a/@href").getall())
