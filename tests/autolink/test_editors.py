@@ -44,6 +44,7 @@ MARKDOWN = [
     "Wow!tank, a \\tank, x^tank, [a] tank, but a ⟦tank⟧",
     "A tank\n: holds ⟦heat⟧",
     "A stray ` and a tank.\n\n[r]: /else\n    tank\n\n⟦tank⟧",
+    "An unclosed ![ and a tank.\n\n![a](b.png) and a ⟦tank⟧",
     "**tank**ard and `x`tank",
     "A ⟦tank⟧[^1]\n\n[^1]: With ⟦heat⟧.\n",
     "---\ntitle: tank\nlist: [tank]\n---\n⟦tank⟧",

@@ -37,8 +37,8 @@ _TAG = re.compile(r"""<(?:!--.*?(?:-->|\Z)|(/?)([A-Za-z][\w.-]*+)(?=[\s/>])(?:"[
 _VOID = frozenset({"area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"})
 _CLOSING_ATTRIBUTE = re.compile(r"data-no-autolink|hidden|role|onclick|math|katex|btn|button", re.IGNORECASE)
 _HREF = re.compile(r"""\b(?:href|to)\s*=\s*["']?([^\s"'>]+)""", re.IGNORECASE)
-# An attribute list, or a stray backtick: parsers differ on what that makes code.
-_CLOSES_BLOCK = re.compile(r"\{[^{}]*data-no-autolink|`(?<!\\`)")
+# An attribute list, a stray backtick or an unclosed image: parsers differ on what the last two swallow.
+_CLOSES_BLOCK = re.compile(r"\{[^{}]*data-no-autolink|`(?<!\\`)|!\[(?![^\[\]]*\])")
 _EMPTY_LINE = re.compile(r"\n[ \t\r>]*(?=\n)")
 
 
