@@ -17,7 +17,7 @@ def find_chromium() -> str:
     path = next(filter(None, map(shutil.which, [named] if named else _NAMES)), None)
     steps = []
     if not find_spec("playwright"):
-        steps.append(_("Rendering needs the render extra: run pip install 'linkproof[render]'."))
+        steps.append(_("Rendering needs linkproof[render]: in Linkproof's folder, run pip install '.[render]'."))
     if named and not path:
         steps.append(_("{variable} names {path}, which is not a program.").format(variable=VARIABLE, path=named))
     elif not path:
