@@ -57,10 +57,9 @@ class _Work:
             problem = str(error)
             if isinstance(error, RefusedError) and job.kind in (Kind.APPROVE, Kind.AUTOMATIC) and self._killed():
                 stopped, problem = True, _("The kill switch stopped it. Every page is whole.")
+            done = self._linker.done if self._linker else None
             _log.warning("Auto-linking (%s) of %s did not reach its end: %s", job.kind, self._site.url, problem)
-            link_jobs.end(
-                job, Status.CANCELLED if stopped else Status.FAILED, self._linker and self._linker.done, problem
-            )
+            link_jobs.end(job, Status.CANCELLED if stopped else Status.FAILED, done, problem)
         else:
             _log.info("Auto-linking (%s) of %s has completed.", job.kind, self._site.url)
             link_jobs.end(job, Status.COMPLETED, result)

@@ -9,7 +9,7 @@ from linkproof.store import accounts, auditing, config, dictionary, link_jobs, s
 from linkproof.store.link_jobs import Kind
 from linkproof.store.roles import Role
 
-_TERMS = {"larger station": "/shop/power-station-1200/", "short days": "/shop/winter-bundle/"}
+_TERMS = {"larger station": "/shop/power-station-1200/", "winter bundle": "/shop/winter-bundle/"}
 
 
 def seed(sample: Sample, content: Path) -> tuple[str, str]:

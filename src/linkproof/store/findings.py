@@ -45,7 +45,7 @@ def matching(
     against: Run | None = None,
     url: str | None = None,
     resolved: bool | None = None,
-    muted: bool = False,
+    muted: bool | None = False,
     from_cursor: bool = False,
 ) -> QuerySet[Occurrence]:
     """Newest first. The state `fixed` gives what this run found gone. `url` is any part of one.
@@ -70,7 +70,9 @@ def matching(
     else:
         rows = of_site.filter(history.span(run, from_cursor=from_cursor))
     wanted = {"type": type, "severity": severity, "url__icontains": url and urls.in_ascii(url)}
-    rows = rows.filter(**{name: text for name, text in wanted.items() if text}, issue__muted__isnull=not muted)
+    rows = rows.filter(**{name: text for name, text in wanted.items() if text})
+    if muted is not None:
+        rows = rows.filter(issue__muted__isnull=not muted)
     if resolved is not None:
         rows = rows.filter(issue__resolved_at__isnull=not resolved)
     return rows.select_related("issue").order_by("-id")

@@ -18,7 +18,7 @@ EXAMPLES = 5
 class Entry(msgspec.Struct):
     #: Its place in the list as it was saved, from 1. Marking issues does not change it.
     number: int
-    #: Without its issues, until `with_examples` has loaded the first few.
+    #: Without its issues, until `load_examples` has read the first few.
     task: Task
     #: The ids of its issues, and of those among them that the run before did not have.
     issues: list[int]
@@ -58,7 +58,7 @@ def to_do(run: Run) -> list[Entry]:
     return [entry for entry in entries if entry.issues]
 
 
-def with_examples(run: Run, entries: Sequence[Entry]) -> Sequence[Entry]:
+def load_examples(run: Run, entries: Sequence[Entry]) -> None:
     wanted = Occurrence.objects.filter(issue__in=[n for entry in entries for n in entry.issues[:EXAMPLES]])
     # By issue alone: given the site too, SQLite would walk all of its occurrences.
     rows = wanted.filter(Q(until=None) | Q(until__gt=run.id), since__lte=run.id).order_by("id")
@@ -66,7 +66,6 @@ def with_examples(run: Run, entries: Sequence[Entry]) -> Sequence[Entry]:
     for entry in entries:
         entry.task.issues = [issues[number] for number in entry.issues[:EXAMPLES]]
         entry.task.unlisted = len(entry.issues) - len(entry.task.issues)
-    return entries
 
 
 def narrow(rows: QuerySet[Occurrence], run: Run, number: int) -> QuerySet[Occurrence]:

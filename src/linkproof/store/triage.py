@@ -7,7 +7,7 @@ from django.db.models import Count, QuerySet
 from msgspec import Struct
 
 from linkproof.audit.issues import Issue, Severity, State
-from linkproof.store import findings, fix_lists, history
+from linkproof.store import findings, fix_lists, history, models
 from linkproof.store.findings import Finding
 from linkproof.store.models import AllSources, Occurrence, Run
 from linkproof.store.packing import Packer
@@ -40,9 +40,15 @@ class Issues:
             state=self._state,
             against=wanted.against,
             url=wanted.url,
-            resolved=None if wanted.state in (MUTED, State.FIXED) else wanted.state == RESOLVED,
-            muted=wanted.state == MUTED,
+            resolved=wanted.state == RESOLVED or None,
+            muted=wanted.state == MUTED or None,
         )
+        # Counting reads every row, and for that these sets are several times quicker than a join.
+        of_site = models.Issue.objects.filter(site=run.site_id)
+        if wanted.state != MUTED:
+            rows = rows.exclude(issue__in=of_site.filter(muted__isnull=False))
+        if wanted.state not in (MUTED, RESOLVED, State.FIXED):
+            rows = rows.exclude(issue__in=of_site.filter(resolved_at__isnull=False))
         self.rows = rows if wanted.task is None else fix_lists.narrow(rows, run, wanted.task)
 
     @cached_property
@@ -55,12 +61,13 @@ class Issues:
 
     def __getitem__(self, part: slice) -> list[Finding]:
         start, stop, _step = part.indices(len(self))
-        packer, found = Packer(), []
+        ids: list[int] = []
         for severity, count in self.counts.items():
             if start < count and stop > 0:
-                rows = self._of(severity)[max(start, 0) : min(stop, count)]
-                found += [findings.finding(row, self._run, packer) for row in rows]
+                ids += self._of(severity).values_list("id", flat=True)[max(start, 0) : min(stop, count)]
             start, stop = start - count, stop - count
+        packer, rows = Packer(), Occurrence.objects.select_related("issue").in_bulk(ids)
+        found = [findings.finding(rows[number], self._run, packer) for number in ids]
         for finding in found:
             finding.state = self._state or finding.state
         return found

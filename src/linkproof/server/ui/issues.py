@@ -19,7 +19,12 @@ from linkproof.store.models import Occurrence, Run, Site, User
 from linkproof.store.packing import Packer
 from linkproof.store.triage import Filter, Issues
 
-_STATES = {"": N_("All to do"), **words.STATES, triage.RESOLVED: N_("Marked resolved"), triage.MUTED: N_("Muted")}
+_STATES = [
+    ("", N_("All to do")),
+    *words.STATES.items(),
+    (triage.RESOLVED, N_("Marked resolved")),
+    (triage.MUTED, N_("Muted")),
+]
 
 
 def _wanted(request: HttpRequest, site: Site) -> tuple[Run | None, Filter]:
@@ -55,7 +60,7 @@ def index(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
         sheet=reading.paged(request, Issues(run, wanted)),
         types=sorted(((type, words.what(type)) for type in types), key=lambda pair: pair[1].casefold()),
         severities=[(key, _(label)) for key, label in words.SEVERITIES.items()],
-        states=[(key, _(label)) for key, label in _STATES.items()],
+        states=[(key, _(label)) for key, label in _STATES],
     )
 
 

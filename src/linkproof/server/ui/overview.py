@@ -49,7 +49,7 @@ def _results(request: HttpRequest, crawl: Run) -> dict[str, Any]:
     for entry in entries:
         counts[entry.task.severity] += len(entry.issues)
     tasks = reading.paged(request, entries, _TASKS, "tasks")
-    fix_lists.with_examples(crawl, tasks.object_list)
+    fix_lists.load_examples(crawl, list(tasks))
     changed = (State.NEW, State.REGRESSED, State.FIXED) if crawl.compared else ()
     return {
         "tasks": tasks,

@@ -49,7 +49,7 @@ def index(request: HttpRequest, user: User, site_id: int | None = None) -> HttpR
     for control in controls:
         if access.can_change(user, control.option) and (control.option.key != "base_url" or (site and site.is_folder)):
             groups.setdefault(control.option.group, []).append(control)
-    context = {"groups": groups, "values": values, "problem": problem, "suggested": _SUGGESTED}
+    context: dict[str, Any] = {"groups": groups, "values": values, "problem": problem, "suggested": _SUGGESTED}
     if site is None:
         return show(request, user, "defaults", site=None, **context)
     return show_site(request, user, site, "settings", **context)
