@@ -13,8 +13,8 @@ from linkproof.page.text import fold
 
 #: Paying again for a link whose time is up, or will be this soon, is a renewal.
 RENEWAL = timedelta(days=30)
-#: A file under another name must repeat this many links to pass for a new version of an earlier one.
-_ENOUGH_TO_RECOGNISE = 5
+#: A file under another name must repeat this much of an earlier one to pass for its new version.
+_ENOUGH_LINKS, _ENOUGH_SHARE = 5, 0.9
 
 
 class Fate(Enum):
@@ -100,8 +100,8 @@ def _revised(
     likely = [
         (count, names[delivery] == name, delivery)
         for delivery, count in shared.items()
-        if (2 * count > sizes[delivery] or count == len(rows))
-        and (names[delivery] == name or count >= _ENOUGH_TO_RECOGNISE)
+        if count >= max(_ENOUGH_LINKS, _ENOUGH_SHARE * sizes[delivery])
+        or (names[delivery] == name and (2 * count > sizes[delivery] or count == len(rows)))
     ]
     return max(likely)[2] if likely else None
 

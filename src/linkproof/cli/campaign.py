@@ -165,18 +165,22 @@ def verdict(name: str, link: str, given: str, as_json: bool) -> None:
 @name_argument
 @click.option("--schedule", metavar="WHEN", help="daily, weekly, monthly, a cron expression, or off.")
 @click.option("--allow-private/--no-allow-private", default=None, help="Let the service reach private addresses.")
+@click.option("--render/--no-render", default=None, help="Look again in Chromium where the HTML lacks the link.")
 @json_option
 @lang_option
-def set_campaign(name: str, schedule: str | None, allow_private: bool | None, as_json: bool) -> None:
-    """Change how the service checks a campaign."""
+def set_campaign(
+    name: str, schedule: str | None, allow_private: bool | None, render: bool | None, as_json: bool
+) -> None:
+    """Change when and how a campaign is checked."""
     from linkproof.store import database
 
     with database.opened():
         from django.utils import timezone
 
-        from linkproof.store.campaigns import roster
+        from linkproof.store.campaigns import deliveries, roster
 
         campaign = roster.change(roster.require(name), timezone.now(), schedule=schedule, allow_private=allow_private)
+        deliveries.remember(campaign, {} if render is None else {"render": render})
         _show_campaign(campaign, as_json)
 
 

@@ -1,0 +1,155 @@
+"""Backlink campaigns: their list, one campaign's links and changes, and one link."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from linkproof.backlinks.life import Standing
+from linkproof.errors import InputError
+from linkproof.i18n import _
+from linkproof.reports.backlinks import monitoring, page, wording
+from linkproof.reports.backlinks.monitoring import CampaignView
+from linkproof.reports.widgets import Bar, percent
+from linkproof.server import access
+from linkproof.server import campaign_actions as actions
+from linkproof.server.ui import reading
+from linkproof.server.ui.environment import url
+from linkproof.server.ui.screens import screen, show, telling
+from linkproof.store.campaigns import documents, links, records, turns
+from linkproof.store.models import ACTIVE, Backlink, Campaign, ClaimFile, User
+from linkproof.store.roles import Right
+
+_CHECKS = 10
+
+
+def show_campaign(request: HttpRequest, user: User, row: Campaign, template: str, /, **context: Any) -> HttpResponse:
+    """For a template that extends `campaign.html`."""
+    view = documents.campaigns([row], timezone.now())[0]
+    shared: dict[str, Any] = {"monitoring": monitoring, "money": wording.money, "standings": _standings(view)}
+    return show(request, user, template, campaign=view, site=row.site, **shared, **context)
+
+
+def _standings(campaign: CampaignView) -> list[Bar]:
+    counts = campaign.counts
+    return [
+        Bar(
+            _(label),
+            counts[name],
+            tone,
+            percent(counts[name], counts["total"]),
+            href=url("campaign", campaign.id, view=name),
+        )
+        for name in Standing
+        for label, tone in [monitoring.VIEWS[name]]
+    ]
+
+
+@screen
+def index(request: HttpRequest, user: User) -> HttpResponse:
+    sheet = reading.paged(request, actions.campaigns(user))
+    rows = documents.campaigns(list(sheet), timezone.now())
+    return show(request, user, "campaigns", sheet=sheet, rows=list(zip(sheet, rows, strict=True)))
+
+
+@screen
+def overview(request: HttpRequest, user: User, campaign_id: int) -> HttpResponse:
+    row, now = actions.campaign(user, campaign_id), timezone.now()
+    view, search = request.GET.get("view") or "total", request.GET.get("q", "").strip()
+    sheet = reading.paged(request, links.matching(row, now, view, search))
+    return show_campaign(
+        request,
+        user,
+        row,
+        "campaign_links",
+        sheet=sheet,
+        links=list(map(documents.link, sheet)),
+        view=view,
+        search=search,
+        stakes=documents.stakes(row),
+        # Asked late, so that a check that has just ended shows with its claim.
+        claim=ClaimFile.objects.filter(campaign=row).values("prepared_at", "links").first,
+    )
+
+
+@screen
+def changes(request: HttpRequest, user: User, campaign_id: int) -> HttpResponse:
+    row = actions.campaign(user, campaign_id)
+    ended, wanted = row.checks.exclude(status__in=ACTIVE).order_by("-id"), reading.number(request.GET, "check")
+    chosen = ended.first() if wanted is None else actions.check(user, campaign_id, wanted)
+    checks = reading.paged(request, ended, _CHECKS, "checks")
+    sheet = reading.paged(request, documents.changes(chosen.id) if chosen else [])
+    sizes = documents.change_counts([check.id for check in checks])
+    return show_campaign(request, user, row, "campaign_changes", chosen=chosen, checks=checks, sheet=sheet, sizes=sizes)
+
+
+@screen
+def progress(request: HttpRequest, user: User, campaign_id: int) -> HttpResponse:
+    if (active := turns.active(actions.campaign(user, campaign_id)).first()) is None:
+        return HttpResponse(status=204)
+    return show(request, user, "campaign_progress", active=active)
+
+
+@require_POST
+@screen
+def check(request: HttpRequest, user: User, campaign_id: int) -> HttpResponse:
+    """Start one or, with `cancel`, stop that one."""
+    with telling(request):
+        if (running := reading.number(request.POST, "cancel")) is None:
+            actions.recheck(user, campaign_id)
+        else:
+            actions.cancel(user, campaign_id, running)
+    return redirect("campaign", campaign_id)
+
+
+@screen
+def claim(request: HttpRequest, user: User, campaign_id: int) -> HttpResponse:
+    return actions.claim(user, campaign_id)
+
+
+@screen
+def settings(request: HttpRequest, user: User, campaign_id: int) -> HttpResponse:
+    row, sent, problem = actions.campaign(user, campaign_id), request.POST, ""
+    access.require(user, Right.MANAGE)
+    if request.method == "POST":
+        try:
+            if "retired" in sent:
+                actions.change(user, row.id, retired=sent["retired"] == "yes")
+            else:
+                private = (
+                    "allow_private" in sent if "allow_private" in sent or access.can(user, Right.ADMINISTER) else None
+                )
+                actions.change(user, row.id, schedule=sent.get("schedule", ""), allow_private=private)
+        except InputError as error:
+            problem = str(error)
+        else:
+            messages.success(request, _("The campaign is saved."))
+            return redirect("campaign_settings", row.id)
+    return show_campaign(request, user, row, "campaign_settings", problem=problem)
+
+
+@screen
+def link(request: HttpRequest, user: User, campaign_id: int, link_id: int) -> HttpResponse:
+    row, sent = actions.link(user, campaign_id, link_id), request.POST
+    if request.method == "POST":
+        with telling(request):
+            retired = sent["retired"] == "yes" if "retired" in sent else None
+            actions.change_link(user, campaign_id, link_id, verdict=sent.get("verdict"), retired=retired)
+        return redirect("backlink", campaign_id, link_id)
+    result = records.decode_result(row.result) if row.result else None
+    timeline = documents.timelines(Backlink.objects.filter(id=row.id)).get(row.id, [])
+    return show_campaign(
+        request,
+        user,
+        row.campaign,
+        "campaign_link",
+        link=documents.link(row),
+        result=result,
+        delivery=row.delivery.name,
+        sheet=reading.paged(request, timeline[::-1]),
+        evidence=page.details(result, timezone.now().date()) if result else [],
+        verdicts=wording.VERDICTS,
+    )

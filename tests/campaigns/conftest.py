@@ -1,0 +1,24 @@
+import pytest
+
+from linkproof.store import database
+from support.campaigns import Desk
+
+# The test modules import models, which takes settings. No test uses this database.
+database._set_up({"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"})
+
+
+@pytest.fixture
+def desk(web, request):
+    """On SQLite or, for a test that also takes `any_database`, on each kind."""
+    if "any_database" in request.fixturenames:
+        request.getfixturevalue("any_database")
+    with database.opened():
+        yield Desk(web)
+
+
+@pytest.fixture
+def service(desk):
+    """With a user for each role. The campaigns' target is on its site."""
+    from support.service import Service
+
+    return Service(desk.web)
