@@ -12,7 +12,7 @@ from linkproof.audit.scope import Skip
 from linkproof.net import Failure
 from linkproof.server.ui import advice
 from linkproof.store import config, history
-from linkproof.store.models import FixList, Issue, Run
+from linkproof.store.models import Issue, Run
 from linkproof.store.triage import Filter, Issues
 from support.audits import SITE, serve
 from support.pages import anchors, page
@@ -98,11 +98,20 @@ def test_a_long_list_is_paged_worst_first_and_marked_whole(service, admin):
     assert Issue.objects.exclude(resolved_at=None).count() == 110
 
 
-def test_a_crawl_with_no_stored_fix_list_gets_one(service, admin):
+def test_a_link_to_a_task_outlives_one_more_crawl(service, admin):
+    for _ in range(3):
+        service.crawl()
+    assert listed(admin.get("/sites/1/issues?run=2&task=1")) == ["/gone"]
+    assert "A newer crawl has replaced" in admin.get("/sites/1/issues?run=1&task=1").text
+
+
+def test_only_a_site_that_was_never_crawled_can_be_removed(service, admin):
     service.crawl()
-    tasks = admin.get("/sites/1/").all(".task")
-    FixList.objects.all().delete()
-    assert admin.get("/sites/1/").all(".task") == tasks != []
+    assert admin.post("/", url="https://stie.test").address == "/sites/2/"
+    assert ["Remove the site" in admin.get(f"/sites/{number}/settings").text for number in (1, 2)] == [False, True]
+    for number in (1, 2):
+        shown = admin.post(f"/sites/{number}/remove")
+    assert shown.all("td.main > a") == ["site.test"]
 
 
 def test_pages_are_searched_sorted_and_opened(any_database, service, admin):

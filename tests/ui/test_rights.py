@@ -31,6 +31,7 @@ BUTTONS = [
     ("/sites/1/settings", {"auto_linking_max_per_page": "9"}, AUTO_LINK),
     ("/sites/1/settings", {"content_store": "/srv/site"}, ADMIN),
     ("/sites/1/settings", {"allow_private": "on"}, ADMIN),
+    ("/sites/1/remove", {}, ADMIN),
     ("/sites/1/automatic", {"do": "confirm"}, AUTO_LINK),
     ("/sites/1/kill-switch", {"do": "stop"}, AUTO_LINK),
     ("/sites/1/linking/ask", {"do": "suggest"}, MANAGE),

@@ -127,6 +127,16 @@ def change_site(user: User, site_id: int, *, scheduled: bool | None = None, allo
     return sites.change(access.site(user, site_id), scheduled=scheduled, allow_private=allow_private)
 
 
+@transaction.atomic
+def remove_unused_site(user: User, site_id: int) -> None:
+    access.require(user, Right.ADMINISTER, everywhere=True)
+    if not sites.is_unused(site := access.site(user, site_id)):
+        raise ConflictError(
+            _("This site has a history, which removing it would delete. Switch its audits off instead.")
+        )
+    site.delete()
+
+
 def add_user(user: User, name: str, role: str, password: str | None, site_ids: Sequence[int] | None = None) -> User:
     """With `site_ids`, even an empty list, the new user sees no other site."""
     access.require(user, Right.ADMINISTER, everywhere=True)

@@ -8,6 +8,8 @@ from msgspec.structs import replace
 
 from linkproof.audit.fixes import Task, fix_list
 from linkproof.audit.issues import Issue, State
+from linkproof.errors import NotFoundError
+from linkproof.i18n import _
 from linkproof.store import history, models
 from linkproof.store.models import FixList, Occurrence, Run
 from linkproof.store.packing import Packer
@@ -25,7 +27,7 @@ class Entry(msgspec.Struct):
     new: list[int]
 
 
-def save(run: Run, issues: Iterable[Issue], ids: Mapping[str, int]) -> FixList:
+def save(run: Run, issues: Iterable[Issue], ids: Mapping[str, int]) -> None:
     """Give the muted issues too, since they may be unmuted. `ids` is by fingerprint."""
     entries = [
         Entry(
@@ -36,19 +38,17 @@ def save(run: Run, issues: Iterable[Issue], ids: Mapping[str, int]) -> FixList:
         )
         for number, task in enumerate(fix_list(issues), 1)
     ]
-    data = Packer().pack(msgspec.json.encode(entries))
-    return FixList.objects.update_or_create(site_id=run.site_id, defaults={"run": run, "data": data})[0]
+    FixList.objects.create(run=run, data=Packer().pack(msgspec.json.encode(entries)))
 
 
 def _entries(run: Run) -> list[Entry]:
-    if (row := FixList.objects.filter(site=run.site_id, run=run).first()) is None:  # it was imported
-        found = history.occurrences(run)
-        row = save(run, history.as_issues(found, run), dict(found.values_list("issue__fingerprint", "issue")))
-    return msgspec.json.decode(Packer().unpack(row.data), type=list[Entry])
+    if (data := FixList.objects.filter(run=run).values_list("data", flat=True).first()) is None:
+        raise NotFoundError(_("A newer crawl has replaced that fix list. The site's overview has the new one."))
+    return msgspec.json.decode(Packer().unpack(data), type=list[Entry])
 
 
 def to_do(run: Run) -> list[Entry]:
-    """The tasks of a site's last crawl, less the issues that are muted or marked resolved."""
+    """A crawl's tasks, less the issues that are muted or marked resolved."""
     of_site = models.Issue.objects.filter(site=run.site_id).values_list("id", flat=True)
     marked = {*of_site.filter(muted__isnull=False), *of_site.filter(resolved_at__isnull=False)}
     entries = _entries(run)
@@ -69,7 +69,7 @@ def load_examples(run: Run, entries: Sequence[Entry]) -> None:
 
 
 def narrow(rows: QuerySet[Occurrence], run: Run, number: int) -> QuerySet[Occurrence]:
-    """Those of the rows that belong to one task of a site's last crawl."""
+    """Those of the rows that belong to one task."""
     entries = _entries(run)
     if not 0 < number <= len(entries):
         return rows.none()

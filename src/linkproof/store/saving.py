@@ -9,7 +9,7 @@ from linkproof.audit.issues import SOURCES_SHOWN
 from linkproof.audit.journal import END
 from linkproof.audit.report import PageRow, Report, Status
 from linkproof.store import bulk, fix_lists, sightings, tallies
-from linkproof.store.models import AllSources, Issue, JournalBatch, Occurrence, Page, Run
+from linkproof.store.models import AllSources, FixList, Issue, JournalBatch, Occurrence, Page, Run
 from linkproof.store.ownership import Claim
 from linkproof.store.packing import Packer
 
@@ -101,6 +101,7 @@ def _save_pages(run: Run, report: Report) -> None:
     stale = list(earlier[_CRAWLS_KEPT - 1 : _CRAWLS_KEPT])
     Page.objects.filter(run__in=stale).delete()
     AllSources.objects.filter(run__in=stale).delete()
+    FixList.objects.filter(run__in=stale).delete()
     pack = Packer().pack
     rows = enumerate(zip(report.pages, report.inlinks, strict=True))
     bulk.insert(

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from linkproof import urls
 from linkproof.audit.source import parse_address, parse_target
 from linkproof.errors import InputError
 from linkproof.i18n import _
-from linkproof.store.models import Site
+from linkproof.store.models import ACTIVE, EditBatch, Site
 from linkproof.store.models.sites import FOLDER
 from linkproof.store.texts import one_line
 
@@ -62,3 +63,9 @@ def change(site: Site, *, scheduled: bool | None = None, allow_private: bool | N
     if allow_private is not None:
         row.update(allow_private=allow_private)
     return row.get()
+
+
+def is_unused(site: Site) -> bool:
+    """Nothing but its settings would be lost with it, as after a mistyped address."""
+    results = site.runs.filter(Q(judged=True) | Q(imported=True) | Q(status__in=ACTIVE))
+    return not any(rows.exists() for rows in (results, site.terms, site.campaigns, EditBatch.objects.filter(site=site)))

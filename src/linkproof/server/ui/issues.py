@@ -30,10 +30,7 @@ _STATES = [
 def _wanted(request: HttpRequest, site: Site) -> tuple[Run | None, Filter]:
     run, against = runs.chosen(request, site)
     texts = {name: request.GET.get(name, "").strip() for name in ("type", "severity", "state", "url")}
-    task = reading.number(request.GET, "task")
-    if task is not None and run != runs.last_crawl(site):
-        raise NotFoundError(_("A newer crawl has replaced that fix list. The site's overview has the new one."))
-    return run, Filter(**texts, against=against, task=task)
+    return run, Filter(**texts, against=against, task=reading.number(request.GET, "task"))
 
 
 def _listed(request: HttpRequest, site: Site) -> Issues:

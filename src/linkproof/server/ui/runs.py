@@ -33,7 +33,7 @@ def chosen(request: HttpRequest, site: Site) -> tuple[Run | None, Run | None]:
     run = run or last_crawl(site) or history.latest(site)
     if not (run and against) or run == against:
         return run, None
-    if not (run.judged and against.judged) or run.imported != against.imported:
+    if not (run.judged and against.judged):
         raise InputError(_("These two runs cannot be compared. Choose two crawls that reached the site."))
     return (run, against) if against.id < run.id else (against, run)
 

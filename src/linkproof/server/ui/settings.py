@@ -16,7 +16,7 @@ from linkproof.server import access, actions
 from linkproof.server.ui.controls import Control
 from linkproof.server.ui.environment import url
 from linkproof.server.ui.screens import back, screen, show, show_site
-from linkproof.store import config
+from linkproof.store import config, sites
 from linkproof.store.models import Site, User
 from linkproof.store.options import OPTIONS, Level
 from linkproof.store.roles import Right
@@ -52,7 +52,7 @@ def index(request: HttpRequest, user: User, site_id: int | None = None) -> HttpR
     context: dict[str, Any] = {"groups": groups, "values": values, "problem": problem, "suggested": _SUGGESTED}
     if site is None:
         return show(request, user, "defaults", site=None, **context)
-    return show_site(request, user, site, "settings", **context)
+    return show_site(request, user, site, "settings", unused=sites.is_unused(site), **context)
 
 
 def _save(request: HttpRequest, user: User, site: Site | None, changed: list[Control]) -> str:

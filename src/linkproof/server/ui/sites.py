@@ -1,13 +1,14 @@
-"""The list of sites, and adding one."""
+"""The list of sites, and adding or removing one."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
+from django.views.decorators.http import require_POST
 
 from linkproof.errors import InputError
 from linkproof.server import access, actions
 from linkproof.server.ui import reading
-from linkproof.server.ui.screens import screen, show
+from linkproof.server.ui.screens import screen, show, telling
 from linkproof.store import config, scheduling, standings
 from linkproof.store.models import User
 
@@ -34,3 +35,11 @@ def index(request: HttpRequest, user: User) -> HttpResponse:
         switches=config.by_site(sites, ["enabled"]),
         problem=problem,
     )
+
+
+@require_POST
+@screen
+def remove(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
+    with telling(request):
+        actions.remove_unused_site(user, site_id)
+    return redirect("sites")

@@ -38,6 +38,7 @@ _OF_A_SITE = [
     path("linking/ask", linking.ask, name="ask"),
     path("settings", settings.index, name="settings"),
     path("kill-switch", settings.kill_switch, name="kill_switch"),
+    path("remove", sites.remove, name="remove_site"),
     path("automatic", settings.automatic, name="automatic"),
 ]
 

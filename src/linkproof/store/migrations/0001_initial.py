@@ -339,6 +339,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="FixList",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("data", models.BinaryField()),
+                (
+                    "run",
+                    models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.run"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="AllSources",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -480,23 +491,6 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.site"
             ),
-        ),
-        migrations.CreateModel(
-            name="FixList",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("data", models.BinaryField()),
-                (
-                    "run",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.run"),
-                ),
-                (
-                    "site",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="store.site"
-                    ),
-                ),
-            ],
         ),
         migrations.AddField(
             model_name="editbatch",

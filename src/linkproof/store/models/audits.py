@@ -153,10 +153,9 @@ class AllSources(models.Model):
 
 
 class FixList(models.Model):
-    """The tasks of a site's last crawl, packed."""
+    """A crawl's tasks, packed. Kept for the last two crawls."""
 
-    site = models.OneToOneField(Site, models.CASCADE, related_name="+")
-    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    run = models.OneToOneField(Run, models.CASCADE, related_name="+")
     data = models.BinaryField()
 
 

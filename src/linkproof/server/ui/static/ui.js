@@ -16,11 +16,13 @@ function localise(root) {
 
 // A live part asks its address for a newer self. No content means that the work is over.
 async function follow(part) {
+  let shown;
   for (;;) {
     await new Promise((resume) => setTimeout(resume, 1000));
     const answer = await fetch(part.dataset.live).catch(() => null);
     if (answer?.status === 204 || answer?.redirected) return location.replace(location.href.split("#")[0]);
-    if (answer?.ok) part.innerHTML = await answer.text();
+    const latest = answer?.ok ? await answer.text() : shown;
+    if (latest !== shown) part.innerHTML = shown = latest; // a screen reader announces each change
   }
 }
 
@@ -54,7 +56,5 @@ for (const field of all("[data-enter]")) {
     document.getElementById(field.dataset.enter).click();
   });
 }
-document.querySelector(".tabs [aria-current]")?.parentElement.scrollTo(
-  document.querySelector(".tabs [aria-current]").offsetLeft - 120, 0,
-);
+for (const tab of all(".tabs [aria-current]")) tab.parentElement.scrollLeft = tab.offsetLeft - 120;
 document.querySelector("[aria-invalid=true]")?.focus();
