@@ -95,7 +95,7 @@ def markdown_extensions(text: str) -> Iterator[Span]:
     yield from _brackets(text)
     if "\n: " in text:
         yield from (term.span() for term in _DEFINED_TERM.finditer(text))
-    if "`" in text or "data-no-autolink" in text:
+    if "`" in text or "![" in text or "data-no-autolink" in text:
         edges = [0, *(gap.end() for gap in _EMPTY_LINE.finditer(text)), len(text)]
         for start, end in pairwise(edges):
             if _CLOSES_BLOCK.search(text, start, end):
