@@ -14,11 +14,3 @@ def desk(web, request):
         request.getfixturevalue("any_database")
     with database.opened():
         yield Desk(web)
-
-
-@pytest.fixture
-def service(desk):
-    """With a user for each role. The campaigns' target is on its site."""
-    from support.service import Service
-
-    return Service(desk.web)

@@ -1,11 +1,11 @@
 """The admin pages without a browser: who sees which control, and text that stays text."""
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from linkproof.backlinks import Placement
-from linkproof.store import accounts
-from support.campaigns import WALL, A, B, post
-from support.service import PASSWORD
+from support.campaigns import TARGET, WALL, A, B, C, post
+from support.visitors import Visitor
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -23,38 +23,39 @@ def paths(service, desk, web):
     ]
 
 
-def visitor(service, role):
-    accounts.set_password(service.users[role], PASSWORD)
-    client = service.browser()
-    client.handler.enforce_csrf_checks = False
-    assert client.post("/login", {"name": role, "password": PASSWORD}).status_code == 302
-    return client
-
-
 def test_markup_stays_text_and_an_editor_gets_no_control(service, desk, paths):
-    editor = visitor(service, "editor")
+    editor = Visitor(service.users["editor"])
     for path in ["/campaigns", *paths]:
-        html = editor.get(path).content.decode()
-        assert "&lt;img src=x" in html and "<img src=x" not in html and 'href="javascript' not in html
-        assert html.count('<form method="post"') == 2 and 'type="file"' not in html  # logging out, and the language
+        shown = editor.get(path)
+        assert MARKUP in shown.text
+        assert shown.all("[onerror], [href^=javascript], :is(main, .heading) form[method=post]") == []
     root, link = paths[0], f"{paths[0]}links/{desk.link(B).id}"
     for path, sent in [(f"{root}check", {}), (f"{root}settings", {"retired": "yes"}), (link, {"verdict": "ok"})]:
-        assert editor.post(path, sent).status_code == 403
+        assert editor.post(path, sent).status == 403
 
 
 def test_another_sites_manager_finds_nothing(service, paths):
-    outsider = visitor(service, "outsider")
-    assert "&lt;img" not in outsider.get("/campaigns").content.decode()
+    outsider = Visitor(service.users["outsider"])
+    assert "There are no campaigns yet" in outsider.get("/campaigns").text
     for path in [*paths, *(paths[0] + rest for rest in ("claim", "progress", "settings"))]:
-        assert outsider.get(path).status_code == 404
-    assert service.browser().get(f"{paths[0]}claim").status_code == 302
+        assert outsider.get(path).status == 404
+    assert Visitor(None).get(f"{paths[0]}claim").address.startswith("/login")
 
 
 def test_a_manager_changes_the_schedule_and_not_the_private_addresses(service, desk, paths):
-    manager, settings = visitor(service, "manager"), f"{paths[0]}settings"
-    assert manager.post(settings, {"schedule": "weekly", "allow_private": "on"}).status_code == 403
-    assert "cron expression such as" in manager.post(settings, {"schedule": "often"}).content.decode()
-    manager.post(settings, {"schedule": "monthly"})
+    manager, settings = Visitor(service.users["manager"]), f"{paths[0]}settings"
+    assert manager.post(settings, schedule="weekly", allow_private="on").status == 403
+    assert "cron expression such as" in manager.post(settings, schedule="often").text
+    manager.post(settings, schedule="monthly")
     desk.campaign.refresh_from_db()
     assert (desk.campaign.schedule, desk.campaign.allow_private) == ("monthly", False)
-    assert "Choose a file." in manager.post("/campaigns/uploads", follow=True).content.decode()
+
+
+def test_a_later_file_is_added_without_a_column_that_was_unticked(service, desk, paths):
+    manager, campaign = Visitor(service.users["manager"]), desk.campaign.id
+    assert "Choose a file." in manager.post("/campaigns/uploads", campaign=campaign).text
+    file = SimpleUploadedFile("april.csv", f"URL,Cost,Vendor\n{B},12,North\n{C},13,North".encode())
+    confirmation = manager.post("/campaigns/uploads", campaign=campaign, file=file)
+    done = manager.post(confirmation.address, confirmation.form("main form"), use="vendor")
+    assert "New links: 1. Known already: 0. Resold: 1." in done.text and "waiting for a worker" in done.text
+    assert (desk.link(C).target, desk.link(C).vendor, desk.link(C).price) == (TARGET, "North", None)

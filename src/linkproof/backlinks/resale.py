@@ -56,6 +56,7 @@ def sort_out(
             order = ("file", link.delivery) if link.delivery == revised else _order(link.row)
             free.setdefault((key, order), deque()).append(link)
     fates: list[tuple[Fate, Delivered | None]] = []
+    repeats: dict[object, Delivered | None] = {}
     for key, row in zip(keys, rows, strict=True):
         in_file, in_order = free.get((key, ("file", revised))), _order(row) and free.get((key, _order(row)))
         if in_file and not _other_order(row, in_file[0].row):
@@ -63,8 +64,10 @@ def sort_out(
         elif in_order and not _other_order(row, in_order[0].row):
             fates.append((Fate.KNOWN, in_order.popleft()))
         else:
-            others = (link for link in reversed(by_key.get(key, ())) if not _same_order(row, link, revised))
-            fates.append(_repeat(next(others, None), today))
+            if (alike := (key, row.order_number, row.vendor)) not in repeats:  # a file may hold one row many times
+                others = (link for link in reversed(by_key.get(key, ())) if not _same_order(row, link, revised))
+                repeats[alike] = next(others, None)
+            fates.append(_repeat(repeats[alike], today))
     return Sorting(revised, fates)
 
 
