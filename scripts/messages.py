@@ -50,6 +50,7 @@ def updated(language: str, found: list[tuple[Id, str]]) -> Catalog:
     file = path(language, ".po")
     known = pofile.read_po(io.BytesIO(file.read_bytes() if file.exists() else b""), language)
     catalog = Catalog(language, fuzzy=False, charset="utf-8")
+    catalog.mime_headers = [("Plural-Forms", PLURALS[language])]  # Babel gives French a third form, for millions
     for message, source in sorted(found, key=lambda entry: entry[1]):
         before = known.get(message)
         same = before is not None and before.id == message
