@@ -81,9 +81,8 @@ def measure(requests: int) -> None:
     get("/login", {"name": "admin", "password": PASSWORD, "csrfmiddlewaretoken": token})
     dead = re.findall(r"/issues/(\d+)", get("/sites/1/issues?type=broken_link"))[0]
     sizes = (re.findall(r"<h2>(.*?)</h2>", get(f"/sites/1/{name}"))[0] for name in ("pages", "issues"))
-    print(
-        f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}, {', '.join(sizes)}\n\n| Page | Median | Slowest |\n|---|--:|--:|"
-    )
+    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}, {', '.join(sizes)}\n")
+    print("| Page | Median | Slowest |\n|---|--:|--:|")
     for name, path in SCREENS.items():
         times = []
         for _ in range(requests):
