@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import signal
 import subprocess
 from pathlib import Path
@@ -9,7 +10,7 @@ import pytest
 from linkproof.store.campaigns import turns
 from support.audits import eventually
 from support.campaigns import TARGET, WALL, A, B, C, day, post
-from support.commands import BACKLINK_CHECK
+from support.commands import BACKLINK_CHECK, LINKPROOF
 from support.pages import page
 from support.web import sequence
 
@@ -101,6 +102,13 @@ def test_a_refused_or_bad_command_stores_nothing(desk, deliver, linkproof):
     assert [(link.source, link.retired_at) for link in desk.campaign.links.all()] == [(A, None)]
     desk.deliver(A, target="https://shop.test/")
     assert "Give its number" in linkproof("campaign", "show", "Spring", code=2).err
+
+
+def test_a_recheck_without_news_does_not_load_the_audit(desk):
+    desk.deliver("not a URL.", target="http://shop.localhost/*")
+    command, environment = [LINKPROOF, "campaign", "check", "Spring"], {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+    imports = subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stderr
+    assert "linkproof.store.campaigns.checking" in imports and "linkproof.audit" not in imports
 
 
 @pytest.mark.parametrize("flags", [[], ["--campaign", "Spring"]])

@@ -11,7 +11,6 @@ from linkproof.backlinks.life import Kind
 from linkproof.i18n import _, ngettext, number
 from linkproof.reports.backlinks import monitoring
 from linkproof.reports.text import printable
-from linkproof.server import outbox
 from linkproof.store import workers
 from linkproof.store.campaigns import documents
 from linkproof.store.campaigns.turns import Status
@@ -34,6 +33,8 @@ def announce(number: int) -> None:
     failed = Q(status=Status.FAILED) & ~Q(trigger=Trigger.COMMAND)
     news = Q(events__kind__in=[kind for kind in Kind if kind.confirmed])
     if check := row.filter(failed | news).select_related("campaign__site").first():
+        from linkproof.server import outbox  # slow to import, and most checks have no news
+
         outbox.alert(check.campaign.site, lambda: digest(check))
 
 
@@ -42,6 +43,8 @@ def send_now(check: CampaignCheck, stop: Callable[[], bool]) -> None:
     announce(check.id)
     site = check.campaign.site_id
     if Message.objects.filter(site=site).exists() and not workers.alive():
+        from linkproof.server import outbox
+
         for channel in (outbox.Channel.ALERTS, outbox.Channel.MAIL):
             outbox.deliver(site, channel, stop)
 

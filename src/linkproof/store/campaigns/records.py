@@ -1,13 +1,11 @@
 """Between the columns of a link or an event and the values that the rules work on."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any
 
 import msgspec
-from django.db import connection
 from django.db.models import QuerySet
 
 from linkproof.backlinks import Evidence, Note, Order, Placement, Reason, Result
@@ -78,16 +76,10 @@ def _column(value: object) -> object:
     if isinstance(value, str):
         return storable(str(value))
     if isinstance(value, datetime):
-        return _moment(value, connection.vendor)
+        return value.astimezone(UTC).replace(tzinfo=None).isoformat(" ")  # as Django's connections, which are in UTC
     if isinstance(value, tuple):
         return " ".join(value)
     return str(value) if isinstance(value, date | Decimal) else value
-
-
-@lru_cache(maxsize=256)
-def _moment(value: datetime, _vendor: str) -> object:
-    """Thousands of links share a few moments."""
-    return connection.ops.adapt_datetimefield_value(value)
 
 
 def record(

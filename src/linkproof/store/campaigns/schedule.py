@@ -7,18 +7,20 @@ from datetime import datetime
 from django.db import transaction
 
 from linkproof.errors import RefusedError
-from linkproof.store import config
 from linkproof.store.calendar import Calendar
 from linkproof.store.campaigns import roster, turns
-from linkproof.store.models import Campaign, Trigger
+from linkproof.store.models import Campaign, Setting, Trigger
 
 
 def next_checks(campaigns: Sequence[Campaign]) -> dict[int, datetime]:
     """By id, for those that have one. It lies in the past if the service was down."""
-    zones, found = config.by_site([campaign.site for campaign in campaigns], ["timezone"]), {}
+    # Not through `config`, which would make every recheck load the whole audit.
+    zones: dict[int | None, str] = dict(Setting.objects.filter(key="timezone").values_list("site", "value"))
+    found = {}
     for campaign in campaigns:
         if campaign.schedule and not campaign.retired_at:
-            calendar = Calendar(f"campaign {campaign.id}", campaign.schedule, zones[campaign.site_id]["timezone"], ())
+            zone = zones.get(campaign.site_id) or zones.get(None) or "UTC"
+            calendar = Calendar(f"campaign {campaign.id}", campaign.schedule, zone, ())
             if slot := calendar.slot_after(campaign.scheduled_since):
                 found[campaign.id] = slot
     return found
