@@ -1,0 +1,90 @@
+"""A small database of each release is kept here, with what that release showed of it. Later ones must show the same."""
+
+import json
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from linkproof import __version__
+from support.audits import SITE, serve
+from support.pages import anchors, page
+
+FOLDER = Path(__file__).with_name("released")
+DATABASE = Path("home/linkproof.sqlite3")
+VIEWS = [
+    "runs",
+    "report --run 1",
+    "report --run 3",
+    "report --run 3 --against 1",
+    "config get exclude --site site.test",
+    "config get crawl_schedule",
+    "campaign show spring --only lost",
+    "campaign show spring --link 1",
+    "autolink log --batch 1",
+    "user list",
+]
+# These follow from today's date.
+_MOVING = {"next_check", "next_check_at", "days_left"}
+
+
+def row_counts():
+    with closing(sqlite3.connect(DATABASE)) as database:
+        tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'store_%'")
+        return {name: database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for (name,) in tables.fetchall()}
+
+
+def as_before(now, before):
+    """What is shown now, less the fields that were added since."""
+    if isinstance(now, dict) and isinstance(before, dict):
+        return {key: before[key] if key in _MOVING else as_before(now.get(key), before[key]) for key in before}
+    if isinstance(now, list) and isinstance(before, list) and len(now) == len(before):
+        return list(map(as_before, now, before))
+    return now
+
+
+def record(web, linkproof):
+    """Use every job once, and keep the database."""
+    linkproof("site", "add", SITE)
+    linkproof("config", "set", "exclude", "/private", "--site", SITE)
+    linkproof("config", "set", "crawl_schedule", "daily")
+    linkproof("user", "add", "reader", "--role", "editor", "--site", SITE)
+    Path("order.csv").write_text(f"url,target,anchor,price\nhttps://blog.test/,{SITE}/kit,солнечный kit,40 EUR\n")
+    web["https://blog.test/"] = page(f'<a href="{SITE}/kit">солнечный kit</a>')
+    linkproof("backlinks", "-i", "order.csv", "--non-interactive", "--campaign", "spring")
+    web["https://blog.test/"] = None
+    linkproof("campaign", "check", "spring")
+    linkproof("campaign", "check", "spring")
+    for number, dead in enumerate((["/a", "/b"], ["/b", "/c"], ["/a", "/b"])):
+        serve(web, {"/": page(anchors("/kit", *dead)), "/kit": page(title="Un kit très " + "long " * 12)})
+        linkproof("audit", SITE, "--json")
+        if not number:
+            Path("content").mkdir()
+            Path("content/index.md").write_text("A solar kit for the roof.\n")
+            linkproof("autolink", "add", "solar kit", "/kit", "--site", SITE)
+            linkproof("autolink", "apply", "content", "--site", SITE, "--yes")
+    linkproof("mute", "broken_link", f"{SITE}/b", "--reason", "Back in spring")
+    shown = {view: linkproof(*view.split(), "--json").json for view in VIEWS}
+    with closing(sqlite3.connect(DATABASE)) as database:
+        dump = "\n".join(database.iterdump())
+    for suffix, text in ((".sql", dump), (".json", json.dumps({"rows": row_counts(), "shown": shown}, indent=1))):
+        (FOLDER / f"{__version__}{suffix}").write_text(text.replace(str(Path.cwd()), "/srv/site") + "\n")
+
+
+def test_this_release_has_its_database(web, linkproof):
+    if os.environ.get("LINKPROOF_RELEASE"):
+        record(web, linkproof)
+    assert (FOLDER / f"{__version__}.sql").exists()
+
+
+@pytest.mark.parametrize("dump", sorted(FOLDER.glob("*.sql")), ids=lambda path: path.stem)
+def test_a_released_database_opens_whole(linkproof, dump):
+    DATABASE.parent.mkdir()
+    with closing(sqlite3.connect(DATABASE)) as database:
+        database.executescript(dump.read_text())
+    expected = json.loads(dump.with_suffix(".json").read_text())
+    for view, before in expected["shown"].items():
+        assert as_before(linkproof(*view.split(), "--json").json, before) == before, view
+    assert as_before(row_counts(), expected["rows"]) == expected["rows"]
