@@ -8,7 +8,6 @@ from typing import Any
 
 import django
 from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
 from django.db import Error, connection, connections
 from filelock import FileLock
 
@@ -74,13 +73,7 @@ def _connect(found: dict[str, Any]) -> None:
     if found["ENGINE"] == _SQLITE and not Path(found["NAME"]).exists():
         with suppress(OSError):  # SQLite then says what is wrong
             Path(found["NAME"]).touch(0o600)
-    try:
-        _set_up(dict(found))
-        connections["default"]
-    except ImproperlyConfigured as error:
-        if "psycopg" not in str(error):
-            raise
-        raise InputError(_("PostgreSQL needs its driver: install Linkproof with the postgres extra.")) from error
+    _set_up(dict(found))
     # Switching a new SQLite file to WAL does not wait for other processes, so even connecting takes the lock.
     with FileLock(locks / "migrate"):
         if _missing_migrations():
