@@ -89,8 +89,6 @@ class _Work:
     def _suggest(self, store: ContentStore | None) -> Suggestions:
         site = self._site
         if store is None and Run.objects.filter(site=site, status__in=ACTIVE).exists():
-            # Both would read the site, each within its own limit of requests.
-            raise RefusedError(_("A crawl is reading the site. Look for suggestions once it has ended."))
         found = suggesting.suggest(site, store, private_ok=site.allow_private, stop=self._stop, progress=self._progress)
         del found.suggestions[_SUGGESTIONS_KEPT:]
         for each in found.suggestions:
