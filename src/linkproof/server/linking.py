@@ -18,7 +18,7 @@ from linkproof.i18n import _
 from linkproof.store import config, edits, link_jobs, proposals, suggesting
 from linkproof.store.link_jobs import Kind
 from linkproof.store.linking import Linker
-from linkproof.store.models import ACTIVE, LinkJob, Run, Site
+from linkproof.store.models import ACTIVE, LinkJob, Site
 
 _REPORT_SECONDS = 0.5
 _SUGGESTIONS_KEPT, _MENTIONS_KEPT = 1000, 3
@@ -88,7 +88,6 @@ class _Work:
 
     def _suggest(self, store: ContentStore | None) -> Suggestions:
         site = self._site
-        if store is None and Run.objects.filter(site=site, status__in=ACTIVE).exists():
         found = suggesting.suggest(site, store, private_ok=site.allow_private, stop=self._stop, progress=self._progress)
         del found.suggestions[_SUGGESTIONS_KEPT:]
         for each in found.suggestions:
