@@ -7,8 +7,8 @@ from linkproof import urls
 from linkproof.audit.issues import Severity, State
 from linkproof.audit.report import Status
 from linkproof.i18n import _, ngettext, number
-from linkproof.reports.audit import words
 from linkproof.reports.text import printable
+from linkproof.server.ui import advice
 from linkproof.store import findings, history
 from linkproof.store.models import Run
 
@@ -22,7 +22,7 @@ def digest(run: Run) -> dict[str, Any] | None:
     """None if all is well. `text` is in the current language."""
     notes = {}
     if run.status == Status.FAILED:
-        notes["failed"] = f"{_('The run failed.')} {words.explain(history.summary(run))}"
+        notes["failed"] = f"{_('The run failed.')} {advice.explain(run)}"
     usual = _usual_seconds(run)
     if usual is not None and run.seconds >= max(2 * usual, usual + _LEAST_DELAY_SECONDS):
         message = _("The run took {seconds} s, where {usual} s is usual.")
