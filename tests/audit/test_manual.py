@@ -17,7 +17,9 @@ def example(name, language):
 
 def test_the_flag_table_lists_every_flag():
     table = (DOCS / "audit.md").read_text().partition("## Flags")[2].partition("| Exit")[0]
-    listed = {flag for row in re.findall(r"^\|(.*?)\|", table, re.MULTILINE) for flag in re.findall(r"--[a-z][a-z-]+", row)}
+    listed = {
+        flag for row in re.findall(r"^\|(.*?)\|", table, re.MULTILINE) for flag in re.findall(r"--[a-z][a-z-]+", row)
+    }
     assert listed == {
         "--help",
         *(flag for option in command.params[1:] for flag in option.opts + option.secondary_opts),
