@@ -3,6 +3,7 @@
 They are plain subprocesses. Those of `multiprocessing` would import the caller's script again.
 """
 
+import gc
 import os
 import signal
 import socket
@@ -18,8 +19,8 @@ Setup = Callable[[bytes], Callable[[bytes], bytes]]
 #: Gets a task's result, or None if its worker died and the caller must do it itself.
 Done = Callable[[bytes | None], object]
 
-_QUEUE_BYTES = 1_000_000
-_QUEUE_TASKS = 40
+_QUEUE_BYTES = 2_000_000
+_QUEUE_TASKS = 64
 _SAMPLE_SECONDS = 0.05
 _BUSY_SHARE = 0.15
 
@@ -164,6 +165,8 @@ def serve(setup: Setup) -> None:
 
     with suppress(EOFError, ConnectionError):
         work = setup(read())
+        gc.freeze()
+        gc.set_threshold(50_000)
         connection.sendall(_frame(b""))
         while True:
             connection.sendall(_frame(work(read())))

@@ -10,8 +10,8 @@ from linkproof.page import directives
 _TO_AN_APP = re.compile(r"(?!http|ftp|file|data|javascript)[a-z][a-z0-9+-]*:(?!\d+(?:/|$))|tel:", re.IGNORECASE)
 
 
-def answer_of(response: Response, *, read: bool) -> Answer:
-    """What the status and the headers say."""
+def answer_of(response: Response, *, read: bool, no_wall: bool = False) -> Answer:
+    """What the status and the headers say. `no_wall` spares a second search of a body that has been searched."""
     headers = response.headers
     length = headers.get("content-length", "")
     opens_app = response.failure is Failure.BAD_REDIRECT and _TO_AN_APP.match(headers.get("location", ""))
@@ -24,7 +24,7 @@ def answer_of(response: Response, *, read: bool) -> Answer:
         headers.get("content-encoding", "identity") != "identity",
         response.first_byte,
         "x-robots-tag" in headers and bool(directives.first_with("noindex", directives.robots_rules(response, None))),
-        bool(walls.challenge_header(response) or walls.wall_marker(response)),
+        not no_wall and bool(walls.challenge_header(response) or walls.wall_marker(response)),
         "retry-after" in headers,
         response.no_such_host,
         response.bad_certificate,

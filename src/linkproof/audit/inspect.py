@@ -35,7 +35,7 @@ class Inspector:
     def record(self, response: Response) -> bytes:
         """The encoded visit to an HTML page."""
         page, raw = rendered.read(response)
-        answer = answer_of(response, read=True)
+        answer = answer_of(response, read=True, no_wall=True)
         answer.noindex = bool(directives.first_with("noindex", page.robots))
         answer.page = self._summary(page, response)
         visit = _visit(page, answer, answer.page)

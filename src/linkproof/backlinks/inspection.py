@@ -145,6 +145,8 @@ async def _in_a_worker(workers: Workers, response: Response, blank: Result, rows
     """The rows' results if a worker is free and the page needs no further request, which only we can send."""
     if not workers.have_room() or len(rows) > 1 or access.obstacle(response):
         return []
+    if rows[0].target.key.host.encode() not in response.body:  # it would come back, and be parsed twice
+        return []
     answer: Future[bytes | None] = Future()
     workers.send(pickle.dumps((response, blank, rows[0])), answer.settle)
     return [pickle.loads(data)] if (data := await answer) else []

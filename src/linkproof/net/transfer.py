@@ -1,5 +1,6 @@
 """One chain of redirects on one libcurl handle. Every libcurl option and error code is in this file."""
 
+import itertools
 import os
 import time
 from collections.abc import Callable, Sequence
@@ -21,6 +22,7 @@ CONNECT_SECONDS = 10.0
 # A body this small came in the same packets as the headers. Refusing it would only cost the connection.
 _SMALL_BODY = 4096
 _CODINGS = ("gzip", "deflate", "br")
+_handles = itertools.count()
 _TLS_ERRORS = {
     pycurl.E_SSL_CONNECT_ERROR,
     pycurl.E_PEER_FAILED_VERIFICATION,
@@ -38,7 +40,6 @@ def template(user_agent: str) -> pycurl.Curl:
     curl.setopt(pycurl.NOSIGNAL, 1)
     curl.setopt(pycurl.PATH_AS_IS, 1)
     curl.setopt(pycurl.NOPROXY, "")  # the client chooses the proxy, because the guard must know of it
-    curl.setopt(pycurl.DNS_CACHE_TIMEOUT, 2)  # libcurl walks this whole cache after each request
     curl.setopt(pycurl.CAINFO, os.fsencode(_trusted_certificates()))
     curl.unsetopt(pycurl.CAPATH)  # with a folder, libcurl reads the file again for each connection
     return curl
@@ -89,6 +90,8 @@ class Transfer:
         if (curl := self.curl) is None:
             curl = self.curl = model.duphandle()
             curl.setopt(pycurl.COOKIEFILE, "")
+            # With a timeout, libcurl walks its whole cache of names after the request. So only a few requests have one.
+            curl.setopt(pycurl.DNS_CACHE_TIMEOUT, -1 if next(_handles) % 200 else 2)
             for cookie in self.request.cookies or ():
                 curl.setopt(pycurl.COOKIELIST, cookie)
             curl.setopt(pycurl.HEADERFUNCTION, self._on_header)
