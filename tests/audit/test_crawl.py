@@ -8,7 +8,7 @@ import pytest
 from linkproof import audit
 from linkproof.audit import Settings, Status, traps
 from linkproof.audit.report import Reason
-from support.audits import SITE, serve
+from support.audits import SITE, eventually, serve
 from support.pages import anchors, page, urlset
 from support.web import HANG_UP, Answer, delayed, moved, plain, sequence
 from support.workers import eager_workers
@@ -75,7 +75,12 @@ def test_a_url_that_fails_only_as_a_page_is_asked_for_once_more(web):
         return None if request.headers["accept"].startswith("text/html") else page()
 
     serve(
-        web, {"/": page(anchors("/a") + '<img alt="" src="/x">'), "/a": delayed(0.3, page(anchors("/x"))), "/x": choosy}
+        web,
+        {
+            "/": page(anchors("/a") + '<img alt="" src="/x">'),
+            "/a": lambda request: eventually(lambda: web.hits(f"{SITE}/x")) and page(anchors("/x")),
+            "/x": choosy,
+        },
     )
     assert ("broken_link" in types(run()), web.hits(f"{SITE}/x")) == (True, 2)
 
