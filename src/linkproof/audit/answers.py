@@ -24,7 +24,7 @@ def answer_of(response: Response, *, read: bool, no_wall: bool = False) -> Answe
         headers.get("content-encoding", "identity") != "identity",
         response.first_byte,
         "x-robots-tag" in headers and bool(directives.first_with("noindex", directives.robots_rules(response, None))),
-        not no_wall and bool(walls.challenge_header(response) or walls.wall_marker(response)),
+        not no_wall and walls.is_wall(response),
         "retry-after" in headers,
         response.no_such_host,
         response.bad_certificate,

@@ -9,7 +9,6 @@ from linkproof.audit.site import AS_PAGE, LINKED, PUBLISHED, Node, Site
 from linkproof.audit.source import Source
 from linkproof.audit.traps import Traps
 from linkproof.net import start
-from linkproof.net.robots import product_token
 
 
 class Frontier:
@@ -17,7 +16,6 @@ class Frontier:
 
     def __init__(self, site: Site, source: Source, *, private: bool) -> None:
         self._site, self._source, self._private = site, source, private
-        self._token = product_token(site.settings.user_agent)
         self.traps = Traps()
         self._linked: deque[Node] = deque()
         self._published: deque[Node] = deque()
@@ -77,7 +75,7 @@ class Frontier:
     def is_open(self, url: str) -> bool:
         """Whether a page of the site's own origin may be requested, before anything has led to it."""
         site = self._site
-        obeyed = site.settings.ignore_robots or site.rules(url).allows(url, self._token)
+        obeyed = site.robots_permit(url)
         return url.startswith(site.scope.root) and obeyed and not site.scope.skip(url, Zone.INTERNAL, page=True)
 
     def has_robots(self, node: Node) -> bool:
@@ -111,7 +109,7 @@ class Frontier:
             return skip
         if node.zone is not Zone.INTERNAL or not self._source.live:
             return None
-        if not site.settings.ignore_robots and not site.rules(node.url).allows(node.url, self._token):
+        if not site.robots_permit(node.url):
             return Skip.ROBOTS
         if node.roles & (AS_PAGE | PUBLISHED) == AS_PAGE and node.id not in self._admitted:
             if caught := self.traps.admit(node.url, node.generation):

@@ -12,12 +12,10 @@ from msgspec import Struct
 
 from linkproof import urls
 from linkproof.audit import conventions
-from linkproof.audit.answers import answer_of
 from linkproof.audit.records import KIND_BITS, Kind, Summary
 from linkproof.audit.site import AS_ASSET, Node, Site
 from linkproof.audit.source import Source
-from linkproof.net import Read, Request, Response, start
-from linkproof.net.robots import product_token
+from linkproof.net import Read, Request, Response, start, walls
 from linkproof.page import rendered
 from linkproof.page.directives import first_with
 
@@ -80,7 +78,7 @@ class Prober:
         replaced: set[int] = set()
         for page, missing in _missing_assets(self._site).items():
             response = await self._source.get(Request(page.url, Read.HTML, self._private, follow=lambda url: False))
-            if _has_html(response) and not answer_of(response, read=True).wall:
+            if _has_html(response) and not walls.is_wall(response):
                 # Without the query, which may be a time that is new on every request.
                 named = {resource.url.partition("?")[0] for resource in rendered.read(response)[0].resources}
                 replaced.update(asset.id for asset in missing if asset.url.partition("?")[0] not in named)
@@ -98,7 +96,7 @@ class Prober:
         site = self._site
         if not site.scope.owns(url) or site.scope.skip(url, site.scope.zone(url), page=False):
             return False
-        return site.settings.ignore_robots or site.rules(url).allows(url, product_token(site.settings.user_agent))
+        return site.robots_permit(url)
 
     async def _sample(self, request: Request) -> Sample:
         response = await self._source.get(request)
@@ -109,7 +107,7 @@ class Prober:
             scripted = scripted or first_with("noindex", rendered.read(response)[0].robots) is not None
         login = bool(_PASSWORD.search(rendered.as_rendered(response).body))
         login = login or (bool(response.hops) and conventions.is_account_page(response.url))
-        wall = answer_of(response, read=True).wall
+        wall = walls.is_wall(response)
         return Sample(request.url, response.url, response.status, wall, page, scripted or login, response.no_such_host)
 
 

@@ -15,7 +15,7 @@ from linkproof.audit.settings import Settings
 from linkproof.audit.traps import Caught
 from linkproof.net import Failure, Response
 from linkproof.net.messages import MAX_REDIRECTS
-from linkproof.net.robots import Robots
+from linkproof.net.robots import Robots, product_token
 
 # Why a URL is wanted, as bits. A plain int, because this is tested a million times in a crawl.
 AS_PAGE, AS_IMAGE, AS_ASSET, LINKED, PUBLISHED, LISTED = 1, 2, 4, 8, 16, 32
@@ -139,6 +139,7 @@ class Site:
         #: Called when there is a new reason to request a URL.
         self.on_wanted: Callable[[Node], None] = lambda node: None
         self._identity = identity
+        self._token = product_token(settings.user_agent)
         self._ids: dict[str, int] = {}
         self._linked: dict[str, int] = {}
 
@@ -229,6 +230,10 @@ class Site:
     def rules(self, url: str) -> Robots:
         file = self.robots.get(self.origin if url.startswith(self.scope.root) else urls.origin(url))
         return file.rules if file else _NO_RULES
+
+    def robots_permit(self, url: str) -> bool:
+        """Whether robots.txt lets us request it, or is to be ignored."""
+        return self.settings.ignore_robots or self.rules(url).allows(url, self._token)
 
     @cached_property
     def origin(self) -> str:

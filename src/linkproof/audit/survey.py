@@ -17,7 +17,7 @@ from linkproof.audit.report import Reason, Run, Status
 from linkproof.audit.scope import Skip, Zone
 from linkproof.audit.site import LISTED, PUBLISHED, Chain, Node, Site, SitemapFile
 from linkproof.audit.versions import Versions, read_versions
-from linkproof.net import Response, walls
+from linkproof.net import Response
 from linkproof.net.robots import GOOGLEBOT
 
 _MOST_RIVALS = 3
@@ -151,9 +151,6 @@ class Survey:
         reason = self.not_indexable(node)
         by_rule = reason == "robots" and self.google_rule(node) == self.site_rule
         return None if by_rule or (reason == "noindex" and self.mostly_noindex) else reason
-
-    def is_wall(self, response: Response) -> bool:
-        return bool(walls.challenge_header(response) or walls.wall_marker(response))
 
     def google_rule(self, node: Node) -> str | None:
         """The Disallow pattern that keeps Googlebot from an internal URL."""

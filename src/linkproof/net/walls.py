@@ -27,3 +27,7 @@ def wall_marker(response: Response) -> str | None:
         return None
     marker = next((marker for marker in _MARKERS if marker in body), None)
     return marker.decode() if marker and len(_NOT_TEXT.sub(b"", body)) < 600 else None
+
+
+def is_wall(response: Response) -> bool:
+    return bool(challenge_header(response) or wall_marker(response))

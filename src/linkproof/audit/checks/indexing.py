@@ -12,7 +12,7 @@ from linkproof.audit.scope import Zone
 from linkproof.audit.settings import Settings
 from linkproof.audit.site import Node
 from linkproof.audit.survey import Survey
-from linkproof.net import Failure
+from linkproof.net import Failure, walls
 from linkproof.net.robots import MAX_BYTES
 from linkproof.page.directives import first_with
 from linkproof.page.facts import Page
@@ -44,7 +44,7 @@ def robots_unreachable(survey: Survey) -> Iterator[Finding]:
         failed = response.status == 429 or 500 <= (response.status or 0) < 600 or response.failure in _NO_ANSWER
         # A subdomain that is down altogether has its own issue.
         up = origin == survey.site.origin or any(node.url.startswith(f"{origin}/") for node in survey.site.pages)
-        if failed and up and not survey.is_wall(response):
+        if failed and up and not walls.is_wall(response):
             error = {"error": response.failure.value} if response.failure else {}
             yield Finding(f"{origin}/robots.txt", {"status": response.status, **error})
 
@@ -57,7 +57,7 @@ def robots_invalid(survey: Survey) -> Iterator[Finding]:
     Fix: Serve a short text file in which every rule follows a User-agent line.
     """
     for origin, (response, rules) in survey.site.robots.items():
-        if response.ok and not survey.is_wall(response):
+        if response.ok and not walls.is_wall(response):
             too_large = response.failure is Failure.TOO_LARGE or len(response.body) > MAX_BYTES
             for details in _robots_problems(rules.text, too_large=too_large):
                 yield Finding(f"{origin}/robots.txt", details)
