@@ -61,6 +61,8 @@ class Run(models.Model):
     follow_up_due = models.BooleanField(default=False)
     #: Its events and its digest are in the outbox.
     announced = models.BooleanField(default=False)
+    #: The alert that it is slow went out while it ran.
+    slowness_announced = models.BooleanField(default=False, db_default=False)
     #: It comes from an earlier installation, so it is older than all our own, whatever its id.
     imported = models.BooleanField(default=False)
     external_id = models.TextField(null=True)
