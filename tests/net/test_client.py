@@ -62,6 +62,12 @@ def test_redirects_hop_by_hop(web):
     assert (response.url, response.status) == ("https://www.site.test/", 200)
 
 
+@pytest.mark.parametrize("body", ["", "x" * 10_000, lambda: iter(())], ids=["empty", "long", "no length, as from PHP"])
+def test_a_redirect_is_followed_whatever_its_body(web, body):
+    web.update({URL: Answer(body, 301, ["Location: /caf\udce9?q=é"]), URL + "caf%E9?q=%C3%A9": "end"})
+    assert fetch().body == b"end"
+
+
 @pytest.mark.parametrize(("hops", "failure"), [(10, None), (11, Failure.TOO_MANY_REDIRECTS)])
 def test_ten_redirects_at_most(web, hops, failure):
     web.update({f"{URL}{n}": moved(f"/{n + 1}") for n in range(hops)} | {f"{URL}{hops}": "end"})

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 import pycurl
 
@@ -21,6 +22,7 @@ CONNECT_SECONDS = 10.0
 
 # A body this small came in the same packets as the headers. Refusing it would only cost the connection.
 _SMALL_BODY = 4096
+_ASCII = bytes(range(128))
 _CODINGS = ("gzip", "deflate", "br")
 _handles = itertools.count()
 _TLS_ERRORS = {
@@ -150,11 +152,9 @@ class Transfer:
 
     def location(self) -> str | None:
         """Where this redirect leads, if that is an http(s) URL."""
-        assert self.curl
-        if not self.headers.get("location"):
-            return None
-        target = self.curl.getinfo_raw(pycurl.REDIRECT_URL)
-        url = urls.resolve(self.url, target.decode(errors="replace")) if target else None
+        # Not libcurl's REDIRECT_URL, which stays empty once the redirect's body has been refused.
+        target = self.headers.get("location", "").strip().partition("\n")[0]
+        url = urls.resolve(self.url, target) if target else None
         return urls.defrag(url) if url and urls.is_http(url) else None
 
     def would_loop(self, target: str) -> bool:
@@ -250,6 +250,8 @@ class Transfer:
         if status < 200:
             return None
         self.status, headers = status, self.headers
+        if status in REDIRECTS:  # a Location need not be UTF-8, and the server wants the same bytes back
+            lines = [quote(line, _ASCII).encode() if line[:9].lower() == b"location:" else line for line in lines]
         for text in b"".join(lines[1:]).decode(errors="replace").split("\n"):
             name, colon, value = text.partition(":")
             if colon:
