@@ -1,9 +1,10 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.db import InterfaceError
 from django.utils import timezone
 
-from linkproof.store import config, dispatch, queue, retention, scheduling, sites, workers
+from linkproof.store import config, dispatch, queue, retention, saving, scheduling, sites, workers
 from linkproof.store.calendar import Calendar
 from linkproof.store.models import Issue, Run, Site, Trigger
 from support.audits import SITE, of_type, serve
@@ -106,6 +107,23 @@ def test_a_partial_run_goes_on_in_the_next_even_after_an_outage(service, web):
     serve(web, ladder(6))
     assert (service.crawl().status, web.hits(f"{SITE}/1")) == ("completed", 1)
     assert (service.crawl().status, web.hits(f"{SITE}/1")) == ("partial", 2)
+
+
+@pytest.mark.parametrize("counted", [0, 4], ids=["a heartbeat that lags", "a heartbeat that is up to date"])
+def test_the_page_limit_holds_over_a_takeover(service, web, monkeypatch, counted):
+    def die(*arguments):
+        raise InterfaceError
+
+    serve(web, ladder(12))
+    config.change(service.site, {"max_pages_per_run": 4})
+    for total in (4, 8):
+        run = queue.request(service.site)
+        with monkeypatch.context() as patch, pytest.raises(InterfaceError):
+            patch.setattr(saving, "save", die)
+            service.attempt(run)
+        Run.objects.filter(id=run.id).update(pages_crawled=total - 4 + counted)
+        service.attempt(run)
+        assert (run.status, run.takeovers, run.pages_crawled) == ("partial", 1, total)
 
 
 def test_a_queued_run_blocks_the_command_only_while_a_worker_lives(service, linkproof):

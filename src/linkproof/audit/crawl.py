@@ -43,14 +43,14 @@ class Crawl:
         self._checking_site = False
         self._limit = self._settings.max_pages_per_run
 
-    def replay(self) -> None:
+    def replay(self, pages_before: int | None) -> None:
         """Go on from the journal. Whatever it could not settle is asked for again."""
         for record in self._log.replay():
             visit = decode_visit(record)
             if visit.answer.page:
                 self._frontier.traps.admit(visit.url, 0)
             self._frontier.has_robots(self._apply(visit))
-        self._limit += len(self._site.pages)
+        self._limit += len(self._site.pages) if pages_before is None else min(pages_before, len(self._site.pages))
         for node in self._site.nodes:
             if node.own and node.answer and not node.answer.conclusive and not node.page:
                 node.answer = None

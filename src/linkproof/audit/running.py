@@ -52,6 +52,7 @@ def run(
     previous: Previous | None = None,
     journal: Journal | None = None,
     resume: bool = False,
+    pages_before: int | None = None,
     private_ok: bool = True,
     stop: Callable[[], bool] = lambda: False,
     progress: Callable[[Progress], None] = lambda progress: None,
@@ -62,6 +63,7 @@ def run(
 
     previous: what earlier runs found, for the issues' states and the `fixed` list.
     journal: where the crawl keeps its records; by default a temporary file. With `resume`, it goes on from there.
+    pages_before: how many of the journal's pages do not count towards the page limit; by default, all of them.
     private_ok: whether the start URL may be a private address. Pass False for a URL that someone else supplied.
     stop: asked often; once it says True, the run ends as `cancelled` with what it has.
     progress: called often, in the caller's thread.
@@ -78,7 +80,7 @@ def run(
         session.stop = stop
         audit = _Audit(session, previous or Previous(), progress)
         try:
-            audit.run(journal, resume=resume, private_ok=private_ok)
+            audit.run(journal, resume=resume, pages_before=pages_before, private_ok=private_ok)
         except StoppedError:
             audit.report.run.status = Status.CANCELLED
         return audit.finish()
@@ -93,7 +95,7 @@ class _Audit:
         self._examined: Callable[[Issue], bool] = lambda issue: False
         self.report = Report(run=Run(site=session.root, status=Status.COMPLETED, started_at=datetime.now(UTC)))
 
-    def run(self, journal: Journal, *, resume: bool, private_ok: bool) -> None:
+    def run(self, journal: Journal, *, resume: bool, pages_before: int | None, private_ok: bool) -> None:
         session, run = self._session, self.report.run
         source, settings = session.source, session.settings
         first, site = session.enter(private_ok=private_ok)
@@ -113,7 +115,7 @@ class _Audit:
         with closing(revisits), closing(crawl.parsers.workers):
             session.wait(revisits.verify(source, first, frontier.is_open))
             log.begin()
-            crawl.replay()
+            crawl.replay(pages_before)
             crawl.take_start(first)
             crawl.run(session.stop, lambda: self._show(Phase.CRAWL, crawl.answered, frontier.known, len(site.pages)))
         run.pages_crawled, run.pending = len(site.pages), frontier.left_over()

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from datetime import datetime
 
 from django.utils import timezone
-from msgspec.structs import replace
 
 from linkproof.store import auditing, config, dispatch, ownership
 from linkproof.store.models import ACTIVE, Run
@@ -43,12 +42,16 @@ def attempt(number: int, leaving: Callable[[], bool], clock: Callable[[], dateti
     with ownership.claim_run(run) as owned:
         site = run.site
         _log.info("Run %s of %s has %s.", number, site.url, "started" if run.epoch == 1 else "resumed")
-        settings = config.effective(site)
-        # The page limit is for the whole run, and not for each attempt at it.
-        left = settings.max_pages_per_run - max(run.pages_crawled - run.pages_before, 0)
-        settings = replace(settings, max_pages_per_run=max(left, 1))
         try:
-            result = auditing.perform(owned, site.url, settings, resume=True, private_ok=site.allow_private, stop=stop)
+            result = auditing.perform(
+                owned,
+                site.url,
+                config.effective(site),
+                resume=True,
+                pages_before=run.pages_before,  # the page limit is for the whole run, and not for each attempt
+                private_ok=site.allow_private,
+                stop=stop,
+            )
         except _HandBackError as reason:
             owned.hand_back(paused=reason.paused)
             _log.info("Run %s %s.", number, "pauses for blackout hours" if reason.paused else "is back in the queue")

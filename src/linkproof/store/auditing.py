@@ -44,6 +44,7 @@ def perform(
     resume: bool,
     private_ok: bool,
     stop: Callable[[], bool],
+    pages_before: int | None = None,
     baseline: dict[str, Issue] | None = None,
     progress: Callable[[Progress], None] = lambda progress: None,
 ) -> Report:
@@ -61,6 +62,7 @@ def perform(
         previous=previous,
         journal=StoredJournal(owned),
         resume=resume,
+        pages_before=pages_before,
         private_ok=private_ok,
         stop=lambda: owned.must_stop() or stop(),
         progress=on_progress,
