@@ -1,6 +1,7 @@
 """The first phase: the start URL, robots.txt and the sitemaps."""
 
 import base64
+from sys import intern
 from urllib.parse import unquote
 
 from ada_url import URL
@@ -169,7 +170,8 @@ class Seeds:
         if node is None or not node.own:
             return
         alternates = [(code, site.node(href)) for code, raw in entry.alternates if (href := _absolute(found_at, raw))]
-        site.listings.setdefault(node.id, Listing(file.url, entry.lastmod, [(code, to.url) for code, to in alternates]))
+        versions = tuple((intern(code), to.url) for code, to in alternates)
+        site.listings.setdefault(node.id, Listing(file.url, entry.lastmod, versions))
         site.want(node, AS_PAGE | PUBLISHED)
         for _, alternate in alternates:
             site.want(alternate, AS_PAGE)

@@ -75,7 +75,7 @@ class Inspector:
             sketch(page.content.data),
             bool(directives.first_with("nofollow", page.robots)),
             canonical,
-            alternates[:500],
+            tuple(alternates[:500]),
             page.refresh,
             page.is_shell or bool(unrendered),
             next((action for action in page.form_actions if action.startswith("http:")), None),

@@ -1,11 +1,13 @@
 """The table of the site's URLs, as reports and the store hold it."""
 
+from collections.abc import Sequence
+
 from linkproof.audit.report import PageRow
 from linkproof.audit.site import Node
 from linkproof.audit.survey import Survey
 
 
-def page_rows(survey: Survey) -> tuple[list[PageRow], list[bytes]]:
+def page_rows(survey: Survey) -> tuple[list[PageRow], Sequence[bytes]]:
     """The rows in order of URL, and each one's inlinks."""
     nodes = sorted((node for node, _ in survey.answered() if node.own and node.is_page_request), key=lambda n: n.url)
     return [_row(survey, node) for node in nodes], survey.graph.inlink_lists(nodes)

@@ -14,7 +14,7 @@ from linkproof.page.links import ScriptedLink
 from linkproof.page.regions import Position
 
 #: Raise it with any change to these records or to what fills them. An older journal is then crawled again.
-VERSION = 4
+VERSION = 5
 
 
 class Kind(IntEnum):
@@ -64,7 +64,7 @@ class Summary(Struct, array_like=True, gc=False):
     nofollow: bool
     #: The one canonical that counts, if it names another URL.
     canonical: str | None
-    alternates: list[tuple[str, str]]
+    alternates: tuple[tuple[str, str], ...]
     refresh: Refresh | None
     is_shell: bool
     insecure_form: str | None

@@ -1,5 +1,6 @@
 """The result of an audit, as plain data."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 
@@ -134,7 +135,7 @@ class Report(Struct, kw_only=True):
     #: Empty for a stored run that is older than the last two crawls.
     pages: list[PageRow] = []
     #: For each of `pages`, the indexes of the pages that link to it, as little-endian 32-bit integers.
-    inlinks: list[bytes] = []
+    inlinks: Sequence[bytes] = ()
     coverage: Coverage = field(default_factory=Coverage)
     load: Load = field(default_factory=Load)
     #: Earlier stored runs and this one, oldest first.

@@ -101,7 +101,7 @@ class Listing(Struct, gc=False):
 
     sitemap: str
     lastmod: str | None
-    alternates: list[tuple[str, str]]
+    alternates: tuple[tuple[str, str], ...]
 
 
 class SitemapFile(Struct):
@@ -178,13 +178,15 @@ class Site:
         settled = node.answer and node.answer.ok and not node.answer.failure and not node.unvisited
         if node.page or (settled and not answer.ok):
             return node
-        node.answer = answer
+        node.answer, answer.media = answer, intern(answer.media)
         if answer.location:
             self.want(self.node(answer.location), node.roles, node.generation, node.redirects + 1)
         if page := answer.page:
             if page.canonical and self.node(page.canonical) is node:
                 page.canonical = None
-            page.alternates = [(intern(code), self.node(url).url) for code, url in page.alternates]
+            # Equal texts are kept once.
+            page.alternates = tuple([(intern(code), self.node(url).url) for code, url in page.alternates])
+            page.lang, page.h1 = intern(page.lang), page.title if page.h1 == page.title else page.h1
             self.pages.append(node)
             self._add_edges(node, visit)
         return node

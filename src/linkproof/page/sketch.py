@@ -3,7 +3,7 @@
 It uses one permutation. The shingles' hashes fall into 512 bins, and a bin keeps a byte of its smallest, or 0.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,13 @@ from xxhash import xxh3_64_intdigest
 
 BINS = 512
 _BAND = 16  # a pair at 0.90 shares one of the 32 bands 998 times in 1,000
+_AT_ONCE = 2000  # sketches, which keeps temporaries small
 
 _BYTE_HASH: NDArray[Any] = np.array(
     [xxh3_64_intdigest(bytes([n]).lower()) & 0xFFFFFFFF | 1 for n in range(256)], np.uint32
 )
 _MIX: list[Any] = [np.uint32(factor) for factor in (0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D)]
+_WIDE_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def sketch(words: bytes) -> bytes:
@@ -59,10 +61,10 @@ def clusters(sketches: list[bytes], threshold: float) -> list[list[int]]:
             leader[member] = member = leader[leader[member]]
         return member
 
-    table = np.frombuffer(b"".join(sketches), np.uint8).reshape(-1, BINS)
-    for pairs in _candidates(table):
-        alike = pairs[_similarities(table[pairs[:, 0]], table[pairs[:, 1]]) >= threshold]
-        for first, second in alike.tolist():
+    for firsts, seconds in _candidates(sketches):
+        left, right = (_table(map(sketches.__getitem__, side.tolist())) for side in (firsts, seconds))
+        alike = _similarities(left, right) >= threshold
+        for first, second in zip(firsts[alike].tolist(), seconds[alike].tolist(), strict=True):
             leader[find(second)] = find(first)
     groups: dict[int, list[int]] = {}
     for member in range(len(sketches)):
@@ -70,15 +72,22 @@ def clusters(sketches: list[bytes], threshold: float) -> list[list[int]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def _candidates(table: NDArray[np.uint8]) -> Iterator[NDArray[np.intp]]:
+def _table(sketches: Iterable[bytes]) -> NDArray[np.uint8]:
+    return np.frombuffer(b"".join(sketches), np.uint8).reshape(-1, BINS)
+
+
+def _candidates(sketches: list[bytes]) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
     """Within each band's bucket, every member with the first one and with the one before it."""
-    for start in range(0, BINS, _BAND):
-        halves = np.ascontiguousarray(table[:, start : start + _BAND]).view(np.uint64)
-        keys = halves[:, 0] * np.uint64(0x9E3779B97F4A7C15) + halves[:, 1]
+    bands = np.empty((BINS // _BAND, len(sketches)), np.uint32)
+    for at in range(0, len(sketches), _AT_ONCE):
+        halves = _table(sketches[at : at + _AT_ONCE]).view(np.uint64)
+        mixed = (halves[:, ::2] * _WIDE_MIX + halves[:, 1::2]) * _WIDE_MIX
+        bands[:, at : at + _AT_ONCE] = (mixed >> 32).T
+    for keys in bands:
         order = np.argsort(keys, kind="stable")
         keys = keys[order]
         repeats = np.flatnonzero((keys[1:] == keys[:-1]) & (keys[1:] != 0)) + 1
-        for at in range(0, len(repeats), 10_000):
-            some = repeats[at : at + 10_000]
-            yield np.stack([order[np.searchsorted(keys, keys[some])], order[some]], axis=1)
-            yield np.stack([order[some - 1], order[some]], axis=1)
+        for at in range(0, len(repeats), _AT_ONCE):
+            some = repeats[at : at + _AT_ONCE]
+            yield order[np.searchsorted(keys, keys[some])], order[some]
+            yield order[some - 1], order[some]
