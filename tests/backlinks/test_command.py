@@ -16,7 +16,7 @@ from linkproof.reports.backlinks.terminal import summary_lines
 from linkproof.reports.backlinks.wording import CODES
 from support.commands import BACKLINK_CHECK
 from support.pages import page
-from support.web import Answer, sequence
+from support.web import Answer, moved, sequence
 
 TARGET = "https://shop.test/kettles"
 DOCS = Path(__file__).parents[2] / "docs"
@@ -105,6 +105,21 @@ def test_claim(deliver, web):
     assert all(hashlib.sha256((folder / row["file"]).read_bytes()).hexdigest() == row["sha256"] for row in index)
     assert (folder / "001-2-body.txt").read_text() == web["https://news.test/marked_up"]
     assert not [path for path in Path("data").rglob("*.*") if b"s3cret" in path.read_bytes()]
+
+
+def test_the_evidence_holds_the_frame_and_the_redirector(run, web):
+    web["https://blog.test/framed"] = page('<iframe src="https://cdn.test/box"></iframe><iframe src="/ad"></iframe>')
+    web["https://cdn.test/box"] = page(f'<a href="{TARGET}">kettle</a>')
+    web["https://news.test/routed"] = page('<a href="/go/7">kettle</a>')
+    web["https://news.test/go/7"] = moved(TARGET, 302)
+    run("https://blog.test/framed\nhttps://news.test/routed", "--target", TARGET, "--anchors", "kettle", "--claim")
+    folder = written("*-claim-evidence")
+    assert [row["url"] for row in csv.DictReader((folder / "index.csv").open(encoding="utf-8-sig"))] == [
+        *["https://blog.test/framed", "https://cdn.test/box"] * 2,
+        *["https://news.test/routed", "https://news.test/go/7"] * 2,
+    ]
+    assert (folder / "001-2-body.txt").read_text() == web["https://cdn.test/box"]
+    assert f"HTTP 302\nlocation: {TARGET}" in (folder / "002-4-headers.txt").read_text()
 
 
 def test_nothing_to_claim(run, web):

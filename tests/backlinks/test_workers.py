@@ -13,7 +13,7 @@ PAGES = [
     page(LINK, '<meta name="robots" content="none">'),
     page(f"<p hidden>{LINK}</p>"),
     page(LINK, '<meta http-equiv="refresh" content="0;url=/bare">'),
-    page(),
+    lambda request: page(request.url),
     moved("/linked"),
     Answer(page(LINK), 404),
 ]
@@ -23,7 +23,7 @@ PAGES = [
 def test_a_worker_process_gives_the_same_results_even_if_it_dies(web, monkeypatch, kill):
     rows = [f"http://host{number}.test/post" for number in range(5 * len(PAGES))]
     web.update(zip(rows, 5 * PAGES, strict=True))
-    web.otherwise = lambda request: page(LINK if request.url.endswith("/linked") else "")
+    web.otherwise = lambda request: page(LINK if request.url.endswith("/linked") else request.url)
     order = backlinks.Order(target=TARGET, anchors=["energie solaire"], keywords=["solaire"])
     expected = backlinks.check(rows, order).links
     sent = eager_workers(monkeypatch, kill_after=10 if kill else None)

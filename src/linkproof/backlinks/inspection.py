@@ -4,11 +4,13 @@ import pickle
 import re
 from collections.abc import Callable, Sequence
 from copy import copy
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from linkproof import urls
 from linkproof.backlinks import access, judge
+from linkproof.backlinks.interception import Hearsay, hearsay
 from linkproof.backlinks.judge import Match
 from linkproof.backlinks.near_misses import Search
 from linkproof.backlinks.results import Capture, Reason, Result, Verdict
@@ -20,21 +22,35 @@ from linkproof.page.document import Document
 from linkproof.page.mentions import Mentions
 from linkproof.workers import Workers
 
-#: A result for each row, and the responses behind them if they are to be kept.
-Findings = tuple[list[Result], list[Capture]]
-
-
 _AFTER_URL = re.compile(r"[,;|]?\s.*|[.,;:!)]+$", re.DOTALL)
 _MOST_MATCHES = 100
+
+
+class Findings(NamedTuple):
+    #: One for each row.
+    results: list[Result]
+    #: The responses behind them, if they are to be kept.
+    captures: list[Capture]
+    #: If no link was seen, the answers that someone else than the site may have given.
+    heard: Sequence[Hearsay] = ()
+
+    @property
+    def first(self) -> Result:
+        return self.results[0]
+
+    @property
+    def score(self) -> int:
+        """2 if the link was seen, 1 if the server answered at all."""
+        return 2 if any(result.link_found for result in self.results) else int(self.first.http_status is not None)
 
 
 async def inspect(visitor: Visitor, source: str, rows: Sequence[Wanted]) -> Findings:
     found = await _under_either_scheme(visitor, source, rows)
     # A space or a final dot may belong to the URL, or to the sentence that it was pasted from.
-    if _score(found) < 2 and found[0][0].is_lost and (shorter := _AFTER_URL.sub("", source)) != source:
+    if found.first.is_lost and found.score < 2 and (shorter := _AFTER_URL.sub("", source)) != source:
         other = await _under_either_scheme(visitor, shorter, rows)
-        if _score(other) == 2 or (found[0][0].error and other[0][0].verdict is Verdict.UNVERIFIED):
-            return [replace(result, source_url=source) for result in other[0]], other[1]
+        if other.score == 2 or (found.first.error and other.first.verdict is Verdict.UNVERIFIED):
+            return other._replace(results=[replace(result, source_url=source) for result in other.results])
     return found
 
 
@@ -42,50 +58,42 @@ async def _under_either_scheme(visitor: Visitor, source: str, rows: Sequence[Wan
     if (url := urls.typed(source)) is None:
         invalid = Result(source, error=Reason.INVALID_URL)
         invalid.add(Reason.INVALID_URL)
-        return [copy(invalid) for _row in rows], []
-    first = await _inspect(visitor, source, url, rows)
-    if urls.has_scheme(source) or _score(first) > 1 or first[0][0].error == Reason.DNS_ERROR:
-        return first
+        return Findings([copy(invalid) for _row in rows], [])
+    secure = await _inspect(visitor, source, url, rows)
+    if urls.has_scheme(source) or secure.score > 1 or secure.first.error == Reason.DNS_ERROR:
+        return secure
     # A site without HTTPS may still answer on that port, with its hosting company's page or a 404.
-    second = await _inspect(visitor, source, over_http(url), rows)
-    return second if _score(second) > _score(first) else first
-
-
-def _score(findings: Findings) -> int:
-    """2 if the link was seen, 1 if the server answered at all."""
-    results = findings[0]
-    return 2 if any(result.link_found for result in results) else int(results[0].http_status is not None)
+    plain = await _inspect(visitor, source, over_http(url), rows)
+    return plain if plain.score > secure.score else secure
 
 
 async def _inspect(visitor: Visitor, source: str, url: str, rows: Sequence[Wanted]) -> Findings:
-    results, captures, response = await _read(visitor, Result(source, requested_url=url), url, rows)
-    if any(result.link_found for result in results):
+    found, response = await _read(visitor, Result(source, requested_url=url), url, rows)
+    if found.score == 2:
         robots = await visitor.robots(response)
-        for result in results:
+        for result in found.results:
             if result.link_found:
                 judge.judge_robots(result, response.url, rules_of(robots))
-        if visitor.settings.confirm and any(Reason.ROBOTS_BLOCKED in result.reasons for result in results):
-            captures.append(Capture.of(robots))
-    return results, captures
+        if visitor.settings.confirm and any(Reason.ROBOTS_BLOCKED in result.reasons for result in found.results):
+            found.captures.append(Capture.of(robots))
+    return found
 
 
-async def _read(
-    visitor: Visitor, blank: Result, url: str, rows: Sequence[Wanted]
-) -> tuple[list[Result], list[Capture], Response]:
+async def _read(visitor: Visitor, blank: Result, url: str, rows: Sequence[Wanted]) -> tuple[Findings, Response]:
     """The page's body and tree end with this call, so that they do not wait in memory for robots.txt."""
     settings = visitor.settings
     request = Request(url, Read.ALL if settings.confirm else Read.HTML, settings.allow_private, cookies=())
     response = await visitor.get(request)
     if not settings.confirm and (results := await _in_a_worker(visitor.workers, response, blank, rows)):
-        return results, [], replace(response, body=b"")
-    response, found, document = await visitor.open(request, response)
+        return Findings(results, []), replace(response, body=b"")
+    response, obstacle, document = await visitor.open(request, response)
     captures = [Capture.of(response)] if settings.confirm else []
     judge.record_response(blank, response)
     page = Mentions(document) if document else None
     judged: dict[int, Result] = {}
     for wanted in rows:
         if id(wanted) not in judged:
-            judged[id(wanted)] = await _result(visitor, blank, page or found, wanted)
+            judged[id(wanted)] = await _result(visitor, blank, page or obstacle, wanted, captures)
     if page and (renderer := visitor.renderer):
         from linkproof.backlinks import second_look
 
@@ -94,24 +102,31 @@ async def _read(
             seen = second_look.Rendered(await renderer.render(response, styles=True))
             captures += seen.captures() if settings.confirm else []
             for key, wanted in due.items():
-                again = await _result(visitor, blank, seen, wanted)
+                again = await _result(visitor, blank, seen, wanted, captures)
                 judged[key] = second_look.conclude(judged[key], again, page, seen.document.response, wanted)
-    return [copy(judged[id(wanted)]) for wanted in rows], captures, replace(response, body=b"")
+    found = Findings([copy(judged[id(wanted)]) for wanted in rows], captures)
+    if found.score < 2:
+        found = found._replace(heard=hearsay(response, page))
+    return found, replace(response, body=b"")
 
 
-async def _result(visitor: Visitor, blank: Result, page: Mentions | access.Obstacle | None, wanted: Wanted) -> Result:
+async def _result(
+    visitor: Visitor, blank: Result, page: Mentions | access.Obstacle | None, wanted: Wanted, captures: list[Capture]
+) -> Result:
     result = copy(blank)
-    if obstacle := await _judge(visitor, result, page, wanted) if isinstance(page, Mentions) else page:
+    if obstacle := await _judge(visitor, result, page, wanted, captures) if isinstance(page, Mentions) else page:
         result.error = obstacle.error
         result.add(obstacle.reason, obstacle.quote)
     return result
 
 
-async def _judge(visitor: Visitor, result: Result, page: Mentions, wanted: Wanted) -> access.Obstacle | None:
+async def _judge(
+    visitor: Visitor, result: Result, page: Mentions, wanted: Wanted, captures: list[Capture]
+) -> access.Obstacle | None:
     """Fill in the result, or say what stands in the way of a verdict."""
     matches, more = _direct_matches(page, wanted)
     if _all_faulty(matches, wanted):
-        search = Search(visitor, page, wanted)
+        search = Search(visitor, page, wanted, captures)
         matches += await search.own_redirects()
         if not matches:
             if not (doubt := access.doubt(page)):

@@ -9,7 +9,7 @@ from linkproof import urls
 from linkproof.backlinks.access import Obstacle
 from linkproof.backlinks.disguises import disguised, spelled_out
 from linkproof.backlinks.judge import Match
-from linkproof.backlinks.results import Note, Reason, Result
+from linkproof.backlinks.results import Capture, Note, Reason, Result
 from linkproof.backlinks.target import Target, page_key
 from linkproof.backlinks.visits import Trail, Visitor
 from linkproof.backlinks.wanted import Wanted
@@ -35,9 +35,10 @@ _UNDECIDED = {
 
 
 class Search:
-    """The search of one page for one row."""
+    """The search of one page for one row. The other responses that a reason rests on are added to `captures`."""
 
-    def __init__(self, visitor: Visitor, page: Mentions, wanted: Wanted) -> None:
+    def __init__(self, visitor: Visitor, page: Mentions, wanted: Wanted, captures: list[Capture]) -> None:
+        self._captures = captures
         self._visitor, self._page, self._wanted, self._target = visitor, page, wanted, wanted.target
         self._private = page.document.response.private
         self._is_own_page = urls.bare(page.document.url) == wanted.target.key.host
@@ -103,6 +104,7 @@ class Search:
             trail = await future
             if any(map(target.matches, filter(None, (*trail.urls, trail.onward)))):
                 self._blame(result, Reason.VIA_REDIRECT, spot)
+                self._captures += [trail.capture] if trail.capture else []
                 return
 
     async def _frames(self, result: Result) -> None:
@@ -119,7 +121,10 @@ class Search:
         if frame.url:
             document = (await self._visitor.page(frame.url, self._private)).document
         spots = Mentions(document).to_host(self._target.key.host) if document else []
-        return any(self._target.matches(spot.url) for spot in spots)
+        shows = any(self._target.matches(spot.url) for spot in spots)
+        if shows and document and frame.url and self._visitor.settings.confirm:
+            self._captures.append(Capture.of(document.response))
+        return shows
 
     def _blame(self, result: Result, reason: Reason, spot: Spot) -> None:
         quote = self._page.describe(spot).quote

@@ -58,6 +58,7 @@ class Reason(StrEnum):
     NOT_HTML = auto()
     NEEDS_JAVASCRIPT = auto()
     PRIVATE_ADDRESS = auto()
+    INTERCEPTED = auto()
 
     @property
     def verdict(self) -> Verdict:

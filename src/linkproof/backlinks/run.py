@@ -9,14 +9,15 @@ from functools import partial
 from typing import Literal
 
 from linkproof import urls
-from linkproof.backlinks import reconcile
+from linkproof.backlinks import interception, reconcile
 from linkproof.backlinks.inspection import inspect, plain_judge
+from linkproof.backlinks.interception import Hearsay
 from linkproof.backlinks.order import Order, Placement, Settings
-from linkproof.backlinks.results import Capture, Note, Report, Result, TargetCheck
+from linkproof.backlinks.results import Capture, Note, Report, Result, TargetCheck, Verdict
 from linkproof.backlinks.target import Target
 from linkproof.backlinks.visits import Visitor
 from linkproof.backlinks.wanted import Wanted, expectations
-from linkproof.net import Client, start
+from linkproof.net import Client, Future, start
 from linkproof.workers import Workers
 
 PER_HOST = 4
@@ -89,6 +90,8 @@ class _Round:
         self.results: dict[int, Result] = {}
         self.captures: dict[int, list[Capture]] = {}
         self.targets: dict[Target, TargetCheck] = {}
+        self._heard: dict[int, Sequence[Hearsay]] = {}
+        self._control: Future[list[Hearsay]] | None = None
 
     def run(
         self,
@@ -120,7 +123,16 @@ class _Round:
                 processes.collect()
             progress(len(self.results), len(indexes))
             self.targets = visitor.target_checks()
+            self._withdraw_intercepted()
             return all(worker.done for worker in workers) and not client.pending
+
+    def _withdraw_intercepted(self) -> None:
+        if self._control and not self._control.done:  # stopped too early to tell, so they count as unchecked
+            for index in self._heard:
+                del self.results[index]
+        elif self._control:
+            for index in interception.suspects(self._heard, self._control.value):
+                self.results[index] = interception.withdrawn(self.results[index])
 
     def _turns(self, indexes: Sequence[int]) -> deque[deque[list[int]]]:
         """Each host's queue of pages, once for each worker that may take from it.
@@ -146,9 +158,12 @@ class _Round:
                 for row in wanted:
                     if look_at_targets and not row.target.is_prefix:
                         visitor.look(row.target)
-                results, captures = await inspect(visitor, self._rows[sharing[0]].source, wanted)
+                results, captures, heard = await inspect(visitor, self._rows[sharing[0]].source, wanted)
                 for index, result in zip(sharing, results, strict=True):
                     self.results[index] = result
+                    if heard and result.verdict is Verdict.MISSING:
+                        self._heard[index] = heard
+                        self._control = self._control or start(visitor.control(self._wanted[index].target))
                     # In the second round, a duplicate has no fault of its own, and is evidence all the same.
                     if captures and (result.is_lost or not look_at_targets):
                         self.captures[index] = captures

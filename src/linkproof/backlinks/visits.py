@@ -9,14 +9,16 @@ from msgspec.structs import replace
 
 from linkproof import urls
 from linkproof.backlinks.access import Obstacle, obstacle
+from linkproof.backlinks.interception import Hearsay, hearsay
 from linkproof.backlinks.order import Settings
-from linkproof.backlinks.results import Reason, TargetCheck
+from linkproof.backlinks.results import Capture, Reason, TargetCheck
 from linkproof.backlinks.target import Target, page_key
 from linkproof.net import Client, Failure, Future, Hop, Read, Request, Response, start
 from linkproof.net.messages import MAX_REDIRECTS
 from linkproof.net.robots import Robots
 from linkproof.page.directives import refresh
 from linkproof.page.document import Document
+from linkproof.page.mentions import Mentions
 from linkproof.workers import Workers
 
 if TYPE_CHECKING:
@@ -35,6 +37,8 @@ _BROKEN = {
 _SCRIPTED = re.compile(rb"""location(?:\.href)?\s*(?:=|\.(?:replace|assign)\()\s*["']([^"']{1,2000})["']""")
 _DISALLOW = re.compile(rb"diss?all?[oa]w|diasllow", re.IGNORECASE)  # with the misspellings that Google accepts
 _INTERSTITIAL_BYTES = 20_000
+# A portal answers at once, and a site may leave its HTTP port unanswered.
+_CONTROL_SECONDS = 3
 
 
 class Visit(NamedTuple):
@@ -53,6 +57,8 @@ class Trail(NamedTuple):
     obstacle: Obstacle | None
     #: Where the last page sends its visitors by script or after a wait.
     onward: str | None = None
+    #: The last answer, if evidence is kept.
+    capture: Capture | None = None
 
 
 class Visitor:
@@ -66,12 +72,11 @@ class Visitor:
         self._looks: dict[Target, Future[Trail]] = {}
         self._trails: dict[tuple[str, bool], Future[Trail]] = {}
         self._robots: dict[str, Future[Response]] = {}
+        self._heard: dict[Target, list[Hearsay]] = {}
 
-    async def page(
-        self, url: str, private_ok: bool, read: Read = Read.HTML, follow: Callable[[str], bool] | None = None
-    ) -> Visit:
+    async def page(self, url: str, private_ok: bool, follow: Callable[[str], bool] | None = None) -> Visit:
         """Fetch and parse a page. An instant refresh is followed like a redirect."""
-        request = Request(url, read, private_ok, follow=follow, cookies=())
+        request = Request(url, Read.HTML, private_ok, follow=follow, cookies=())
         return await self.open(request, await self.get(request))
 
     def get(self, request: Request) -> Future[Response]:
@@ -117,10 +122,31 @@ class Visitor:
         return self._looks[target]
 
     async def _look(self, target: Target) -> Trail:
-        trail = _trail(await self.page(target.url, self.settings.allow_private))
-        if target.has_scheme or trail.status is not None:
-            return trail
-        return _trail(await self.page(over_http(target.url), self.settings.allow_private))
+        visit = await self.page(target.url, self.settings.allow_private)
+        if not target.has_scheme and visit.response.status is None:
+            visit = await self.page(over_http(target.url), self.settings.allow_private)
+        trail = _trail(visit)
+        if trail.urls[0].startswith("http:"):
+            self._heard[target] = _heard(visit)
+        return trail
+
+    async def control(self, target: Target) -> list[Hearsay]:
+        """What this network gives for the buyer's own page over plain HTTP."""
+        if not target.is_prefix:
+            await self.look(target)
+        if target in self._heard:
+            return self._heard[target]
+        seconds = min(_CONTROL_SECONDS, self.settings.timeout)
+        request = Request(
+            over_http(target.url),
+            private_ok=self.settings.allow_private,
+            timeout=seconds,
+            patience=0,
+            retry=False,
+            cookies=(),
+            follow=lambda onward: not (onward.startswith("https:") and urls.bare(onward) == target.key.host),
+        )
+        return _heard(await self.open(request, await self.get(request)))
 
     def target_checks(self) -> dict[Target, TargetCheck]:
         """The looks that have ended."""
@@ -135,10 +161,12 @@ class Visitor:
         # From a target on, the way is known: the buyer's page is not fetched again for each link that leads to it.
         visit = await self.page(url, private_ok, follow=lambda onward: page_key(onward) not in self._targets)
         trail, reached = _trail(visit), visit.response.location
+        if self.settings.confirm:
+            trail = trail._replace(capture=Capture.of(visit.response))
         if reached is None or visit.response.failure:
             return trail
         rest = await self.look(self._targets[page_key(reached)])
-        return rest._replace(urls=(*trail.urls, reached, *rest.urls[1:]))
+        return rest._replace(urls=(*trail.urls, reached, *rest.urls[1:]), capture=trail.capture)
 
 
 def over_http(url: str) -> str:
@@ -163,6 +191,10 @@ def _trail(visit: Visit) -> Trail:
         onward = visit.document.resolve(script[1].decode(errors="replace").replace("\\/", "/"))
     passed = (*(hop.url for hop in response.hops), response.url)
     return Trail(passed, response.status, visit.obstacle, onward if onward and urls.is_http(onward) else None)
+
+
+def _heard(visit: Visit) -> list[Hearsay]:
+    return hearsay(visit.response, visit.document and Mentions(visit.document))
 
 
 def _checked(trail: Trail) -> TargetCheck:

@@ -149,6 +149,13 @@ def remarks(report: Report) -> Iterator[tuple[str, Tone]]:
             len(broken),
         )
         yield message.format(pages=listed(broken, 3)), "bad"
+    if count := sum(Reason.INTERCEPTED in link.reasons for link in report.links):
+        message = ngettext(
+            "Something else answered for {count} page. Sign in to this network, or check again from another.",
+            "Something else answered for {count} pages. Sign in to this network, or check again from another.",
+            count,
+        )
+        yield message.format(count=number(count)), "warn"
     if summary.any_anchor and summary.any_anchor == summary.total:
         yield _("No anchor was ordered, so any anchor is accepted."), "info"
     elif count := summary.any_anchor:

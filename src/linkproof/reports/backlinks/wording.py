@@ -81,6 +81,10 @@ CODES: dict[Reason | Note, tuple[str, str]] = {
     Reason.NOT_HTML: (N_("Not a web page"), N_("The address leads to a file that is not HTML.")),
     Reason.NEEDS_JAVASCRIPT: (N_("Needs JavaScript"), N_("The page cannot be judged without its scripts.")),
     Reason.PRIVATE_ADDRESS: (N_("Private address"), N_("The page leads to a private network, which we do not enter.")),
+    Reason.INTERCEPTED: (
+        N_("Intercepted"),
+        N_("Unrelated sites gave this same answer over plain HTTP: a portal, a proxy or a parking page stood in."),
+    ),
     Note.SEVERAL_LINKS: (
         N_("Several links"),
         N_("The page links to the target more than once; the best link was judged."),
