@@ -2,6 +2,7 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -100,3 +101,16 @@ def test_any_cell_gives_a_sane_value_or_none(text):
     price = prices.read_price(text)
     assert price is None or price.amount >= 0
     assert len(dates.readings(text)) <= 2
+
+
+def test_a_merged_price_is_shared_and_a_merged_vendor_repeated():
+    book = openpyxl.Workbook()
+    for row in (["url", "price", "vendor"], ["a.test/1", 100, "Acme"], ["a.test/2"], ["a.test/3"], ["a.test/4", 7]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B4")
+    book.active.merge_cells("C2:C5")
+    book.save("order.xlsx")
+    delivery = read_delivery("order.xlsx")
+    assert [f"{row.vendor} {row.price}" for row in delivery] == ["Acme 33.34", "Acme 33.33", "Acme 33.33", "Acme 7.00"]
+    (caveat,) = delivery.caveats
+    assert str(caveat).startswith("Line 2: the price 100 is in a merged cell")

@@ -159,6 +159,22 @@ def test_numbers_and_dates_in_a_workbook():
     assert cells == [("2027", "1.1250"), ("2027-03-01", "40 €")]
 
 
+def test_merged_cells_are_filled_down():
+    rows = [["Order 7"], ["url", "anchor", "Remark"], ["open", "one"], [None, "two"], [None, None, "late"], [B], [A]]
+    book = workbook(S=rows)
+    book["S"]["A3"].hyperlink = A
+    for area in ("A1:C1", "A3:A5", "B4:B6"):
+        book["S"].merge_cells(area)
+    table = read(saved(book), "order.xlsx")
+    assert [tuple(row.cells.values()) for row in table.rows] == [(A, "one"), (A, "two"), (B, "two"), (A,)]
+    assert table.skipped == [Skipped(1, Skip.ABOVE_HEADER), Skipped(5, Skip.EMPTY_CELL)]
+
+
+def test_a_long_file_keeps_its_line_numbers():
+    table = read("url,anchor\n" + "".join(f'{A}/{n},"two\nlines"\n\n' for n in range(9000)))
+    assert [(row.line, row.cells["page"]) for row in table.rows] == [(2 + 3 * n, f"{A}/{n}") for n in range(9000)]
+
+
 def test_choice_of_sheet():
     assert pages(read(saved(workbook(Cover=[["Hello"]], Sites=[[B]], May=[["url"], [A]])), "o.xlsx")) == [A]
     two = saved(workbook(May=[["url"], [A]], June=[["url"], [B]]))
@@ -170,8 +186,13 @@ def test_choice_of_sheet():
 
 def test_limits(monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 2)
+    assert pages(read(f'# May\n\nurl,anchor\n{A},"a\nb"\n,\n{B},c\n')) == [A, B]
     with pytest.raises(InputError, match="more than 2 rows"):
-        read(f"{A}\n" * 4)
+        read(saved(workbook(S=[[A]] * 4)))
+    monkeypatch.delattr(reader, "find_layout")  # text is refused before any of it is looked at
+    for content in (f"{A}\n" * 4, "url,anchor\n" + f"{A},x\n" * 3):
+        with pytest.raises(InputError, match="more than 2 rows"):
+            read(content)
     monkeypatch.setattr(reader, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="is larger than"):
         read(A)

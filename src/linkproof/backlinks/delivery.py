@@ -1,7 +1,9 @@
 """A vendor's file, as it came."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache, partial
 from os import PathLike
 
 from msgspec import Struct
@@ -10,16 +12,21 @@ from linkproof.backlinks import dates, headers, prices
 from linkproof.backlinks.order import Placement
 from linkproof.errors import InputError
 from linkproof.i18n import N_, _
-from linkproof.page.text import fold
-from linkproof.tables import Column, Format, Kind, Row, Skipped, read_table
+from linkproof.page.text import collapse, fold
+from linkproof.tables import Column, Format, Kind, Row, Skipped, Table, read_table
 
 _NOTHING = frozenset({"", "-", "--", "n/a", "#n/a", "null"})
 _BAD_PRICE = N_("Line {line}: {value} is not a price, so the row has none.")
 _ASSUMED_PRICE = N_(
     "Line {line}: the price {value} was read as thousands. Write it with two decimals if that is wrong."
 )
+_SHARED_PRICE = N_(
+    "Line {line}: the price {value} is in a merged cell, so its rows share it. Unmerge it if it is the price of each."
+)
 _BAD_DATE = N_("Line {line}: {value} is not a date, so the row has no expiry. Write it as YYYY-MM-DD.")
 _AMBIGUOUS_DATE = N_("Line {line}: {value} can be read in two ways, so the row has no expiry. Write it as YYYY-MM-DD.")
+
+_remembering = lru_cache(maxsize=8192)
 
 
 class Caveat(Struct, frozen=True):
@@ -70,32 +77,39 @@ def read_delivery(
     table = read_table(source, columns, format=Format(format) if format else None, sheet=sheet)
     if not table.rows:
         raise InputError(_("{name} holds no URL.").format(name=table.name))
-    reader = _RowReader(table.rows, prices.currency_in(table.columns.get("price", "")))
-    placements = list(map(reader.read, table.rows))
+    reader = _RowReader(table)
+    # Each row is let go as it is read, so that a long file is never held twice.
+    table.rows.reverse()
+    placements = [reader.read(table.rows.pop()) for _row in range(len(table.rows))]
     return Delivery(table.name, table.format, table.sheet, table.columns, placements, table.skipped, reader.caveats)
 
 
 class _RowReader:
-    """Knows what a column as a whole says about its doubtful cells."""
+    """Knows what a column as a whole says about its doubtful cells. Cells repeat, so each text is read once."""
 
-    def __init__(self, rows: list[Row], currency: str | None) -> None:
-        written = {row.cells["price"] for row in rows if "price" in row.cells}
+    def __init__(self, table: Table) -> None:
+        written = {row.cells["price"] for row in table.rows if "price" in row.cells}
         named = {prices.currency_in(text) for text in written} - {None}
-        self._currency = currency or (named.pop() if len(named) == 1 else None)
-        self._mark = prices.decimal_mark(written)
-        self._day_first = dates.is_day_first({row.cells["expires"] for row in rows if "expires" in row.cells})
+        in_header = prices.currency_in(table.columns.get("price", ""))
+        self._currency = in_header or (named.pop() if len(named) == 1 else None)
+        day_first = dates.is_day_first({row.cells["expires"] for row in table.rows if "expires" in row.cells})
+        self._read_price = _remembering(partial(prices.read_price, mark=prices.decimal_mark(written)))
+        self._read_date = _remembering(partial(dates.readings, day_first=day_first))
+        self._currency_in = _remembering(prices.currency_in)
+        self._is_nothing = _remembering(lambda text: fold(text) in _NOTHING)
+        self._shares = _shares(table)
         self.caveats: list[Caveat] = []
 
     def read(self, row: Row) -> Placement:
-        cells = {name: text for name, text in row.cells.items() if name == "source" or fold(text) not in _NOTHING}
+        cells = {name: text for name, text in row.cells.items() if name == "source" or not self._is_nothing(text)}
         price = self._price(cells["price"], row.line) if "price" in cells else None
         stated = cells.get("currency", "")
         return Placement(
             cells["source"],
             cells.get("target"),
-            " ".join(cells["anchor"].split()) if "anchor" in cells else None,
+            collapse(cells["anchor"]) if "anchor" in cells else None,
             price.amount if price else None,
-            (price.currency or prices.currency_in(stated) or stated or self._currency) if price else None,
+            (price.currency or self._currency_in(stated) or stated or self._currency) if price else None,
             cells.get("vendor"),
             cells.get("order_number"),
             self._expiry(cells["expires"], row.line) if "expires" in cells else None,
@@ -103,15 +117,31 @@ class _RowReader:
         )
 
     def _price(self, text: str, line: int) -> prices.Price | None:
-        price = prices.read_price(text, self._mark)
+        price = self._read_price(text)
         if price is None or price.assumed:
             self.caveats.append(Caveat(line, text[:40], _ASSUMED_PRICE if price else _BAD_PRICE))
+        if price and line in self._shares:
+            place, count = self._shares[line]
+            if not place:
+                self.caveats.append(Caveat(line, text[:40], _SHARED_PRICE))
+            return price._replace(amount=prices.share(price.amount, place, count))
         return price
 
     def _expiry(self, text: str, line: int) -> date | None:
-        found = dates.readings(text, self._day_first)
+        found = self._read_date(text)
         if len(found) == 1:
             return found[0]
         if not dates.never_expires(text):
             self.caveats.append(Caveat(line, text[:40], _AMBIGUOUS_DATE if found else _BAD_DATE))
         return None
+
+
+def _shares(table: Table) -> dict[int, tuple[int, int]]:
+    """By line, the row's place among those beside one merged price, and their number.
+
+    That price may be for each or for all. Taking it for all can never claim more than was paid.
+    """
+    spans = table.merged.get("price", [])
+    lines = [row.line for row in table.rows] if spans else []
+    groups = (lines[bisect_left(lines, span.start) : bisect_left(lines, span.stop)] for span in spans)
+    return {line: (place, len(group)) for group in groups if group[1:] for place, line in enumerate(group)}

@@ -25,7 +25,7 @@ class Order(Struct, frozen=True, kw_only=True):
     ordered: int | None = None
 
 
-class Placement(Struct, frozen=True):
+class Placement(Struct, frozen=True, gc=False):
     """One delivered row: a page that should hold a link."""
 
     #: Without a scheme, `https` is tried and then `http`.

@@ -58,3 +58,9 @@ def read_price(text: str, mark: str | None = None) -> Price | None:
         return None
     whole = re.sub("[.,]", "", amount["whole"])
     return Price(Decimal(f"{whole or 0}.{amount['part'] or 0}").quantize(Decimal("0.01")), currency)
+
+
+def share(amount: Decimal, place: int, count: int) -> Decimal:
+    """One of `count` parts, which differ by a cent at most and add up to the amount."""
+    cents, spare = divmod(int(amount * 100), count)
+    return Decimal(cents + (place < spare)).scaleb(-2)

@@ -14,6 +14,7 @@ _URL = re.compile(
     re.IGNORECASE,
 )
 _WEB = re.compile(r"https?://", re.IGNORECASE)
+_PLAIN = re.compile(r"https?://[^\s,;|]*[\w/]")  # nearly every cell, and it needs no cleaning
 _SECOND_URL = re.compile(r"[\s;|]https?://|,\s*https?://", re.IGNORECASE)
 _LEAD = re.compile(r"(?:\d{1,7}[.):]?\s+|\d{1,7}[.)](?=http)|[-*•–]\s+|[^/\d]{1,20}\d{1,3}\s?[:-]\s+)", re.IGNORECASE)
 _REMARK = re.compile(r"\s(?:#|[-–—|]\s|[(\[][^()\[\]]*[)\]]$)|[,;]\s|[\r\n]")
@@ -55,6 +56,8 @@ def url_in(cell: str, kind: Kind) -> str | None:
         if not spelled_out and _URL.match(cell.link) and not cell.link.startswith("mailto:"):
             return cell.link
     text = str(cell)
+    if _PLAIN.fullmatch(text):
+        return text
     if kind is Kind.URL_OR_PATH and text.startswith("/"):
         return text
     if not _WEB.match(text):
@@ -74,7 +77,7 @@ def _is_start_of(text: str, link: str) -> bool:
 
 
 def holds_several(url: str) -> bool:
-    return _SECOND_URL.search(url) is not None
+    return url.count("://") > bool(_WEB.match(url)) and _SECOND_URL.search(url) is not None
 
 
 def is_web_url(cell: str) -> bool:

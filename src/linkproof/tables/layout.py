@@ -13,6 +13,8 @@ from linkproof.tables.model import Column, Grid, Kind
 
 _HEADER_WITHIN = 50
 _SAMPLE = 2000
+#: `find_layout` looks at no more rows than this.
+ROWS_NEEDED = _HEADER_WITHIN + _SAMPLE
 _UNIT = re.compile(r"[(\[,].*|\b(?:usd|eur|gbp|rub|руб|ht|ttc)\b", re.IGNORECASE | re.DOTALL)
 
 

@@ -1,10 +1,10 @@
 """How large an input file may be."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from linkproof.errors import InputError
 from linkproof.i18n import _, number
-from linkproof.tables.model import MAX_BYTES, MAX_ROWS, Grid
+from linkproof.tables.model import MAX_BYTES, MAX_ROWS, Line
 
 
 def too_large(name: str) -> InputError:
@@ -12,15 +12,16 @@ def too_large(name: str) -> InputError:
     return InputError(message.format(name=name, size=number(MAX_BYTES // 1_000_000)))
 
 
-def within_limit(rows: Iterable[tuple[int, list[str]]], name: str) -> Grid:
-    """The rows that are not empty. The limit leaves room for a header."""
-    grid: Grid = []
-    for row in rows:
-        if any(row[1]):
-            grid.append(row)
-            if len(grid) > MAX_ROWS + 1:
-                raise too_long(name)
-    return grid
+def within_limit(rows: Iterable[Line], name: str) -> Iterator[Line]:
+    """The rows that are not empty."""
+    for count, row in enumerate((row for row in rows if any(row[1])), 1):
+        if too_many(count):
+            raise too_long(name)
+        yield row
+
+
+def too_many(rows: int) -> bool:
+    return rows > MAX_ROWS + 1  # with room for a header
 
 
 def too_long(name: str) -> InputError:

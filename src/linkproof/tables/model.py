@@ -10,8 +10,10 @@ from linkproof.i18n import N_, _
 MAX_BYTES = 200_000_000
 MAX_ROWS = 1_000_000
 
-#: A file's rows that are not empty, each with its line number.
-Grid = list[tuple[int, list[str]]]
+#: A row's line number and its cells.
+Line = tuple[int, list[str]]
+#: A file's rows that are not empty.
+Grid = list[Line]
 
 
 class Format(StrEnum):
@@ -43,7 +45,7 @@ class Column(Struct, frozen=True):
     option: str | None = None
 
 
-class Row(Struct, frozen=True):
+class Row(Struct, frozen=True, gc=False):
     line: int
     #: By column name, trimmed. An optional column that is absent or empty has no entry.
     cells: dict[str, str]
@@ -68,7 +70,7 @@ _EXPLANATIONS = {
 }
 
 
-class Skipped(Struct, frozen=True):
+class Skipped(Struct, frozen=True, gc=False):
     """A row that was left out. Its text is not kept, because it may be anything: a password, for one."""
 
     line: int
@@ -85,3 +87,5 @@ class Table(Struct, frozen=True):
     rows: list[Row]
     #: Empty rows and comments are not listed.
     skipped: list[Skipped]
+    #: By column name, the lines of each cell that is merged downwards. Every row among them has its text.
+    merged: dict[str, list[range]] = {}

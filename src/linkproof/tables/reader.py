@@ -2,17 +2,23 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from os import PathLike, fspath
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from linkproof.errors import InputError
 from linkproof.i18n import _
 from linkproof.tables import delimited
-from linkproof.tables.cells import holds_several, url_in
-from linkproof.tables.layout import Layout, NoTableError, cell, find_layout, known_headers
-from linkproof.tables.limits import too_large, too_long, within_limit
-from linkproof.tables.model import MAX_BYTES, MAX_ROWS, Column, Format, Grid, Kind, Row, Skip, Skipped, Table
+from linkproof.tables.cells import url_in
+from linkproof.tables.layout import ROWS_NEEDED, Layout, NoTableError, find_layout, known_headers
+from linkproof.tables.limits import too_large, too_long, too_many, within_limit
+from linkproof.tables.model import MAX_BYTES, MAX_ROWS, Column, Format, Grid, Kind, Line, Skip, Skipped, Table
+from linkproof.tables.rows import filled_down, pick
+
+if TYPE_CHECKING:
+    from linkproof.tables.workbook import Sheet
 
 STANDARD_INPUT = ("-", "/dev/stdin")
 
@@ -34,20 +40,26 @@ def read_table(
     name = "stdin" if fspath(source) in STANDARD_INPUT else Path(source).name
     data = read_bytes(fspath(source), name)
     format = Format.XLSX if data.startswith(_ZIP) else format or _EXTENSIONS.get(Path(name).suffix.lower(), Format.TXT)
+    merged: dict[int, list[range]] = {}
     if format is Format.XLSX:
-        sheet, grid, layout = _from_workbook(data, columns, name, sheet)
+        sheet, (top, merged), layout = _from_workbook(data, columns, name, sheet)
+        rest: Iterator[Line] = iter(())
     elif sheet is not None:
         raise InputError(_("{name} is not a workbook, so it has no sheets.").format(name=name))
     else:
-        grid = _from_text(delimited.decode(data, name), format, columns, name)
-        layout = find_layout(grid, columns, name)
-    rows, skipped = _rows(grid, layout, columns)
+        # Only the first rows are ever held whole. Of the others, the wanted cells are kept.
+        rest = _from_text(delimited.Text(data, name), format, columns, name)
+        top = list(islice(rest, ROWS_NEEDED))
+        layout = find_layout(top, columns, name)
+    found = [(column, layout.places[column.name]) for column in columns if column.name in layout.places]
+    body: Iterable[Line] = chain(top[layout.start :], rest)
+    rows, skipped = pick(filled_down(body, merged, layout.places.values()) if merged else body, found)
     if len(rows) > MAX_ROWS:
         raise too_long(name)
-    is_list = all(len(cells) == 1 for _line, cells in grid) and not layout.named
-    places = {} if is_list else layout.places
-    labels = {column.name: layout.label(places[column.name]) for column in columns if column.name in places}
-    return Table(name, format, sheet, labels, rows, skipped)
+    is_list = all(len(cells) == 1 for _line, cells in top) and not layout.named
+    labels = {} if is_list else {column.name: layout.label(index) for column, index in found}
+    spans = {column.name: merged[index] for column, index in found if index in merged}
+    return Table(name, format, sheet, labels, rows, _above(top, layout) + skipped, spans)
 
 
 def read_bytes(source: str, name: str) -> bytes:
@@ -55,6 +67,8 @@ def read_bytes(source: str, name: str) -> bytes:
         if source in STANDARD_INPUT:
             data = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
         else:
+            if Path(source).stat().st_size > MAX_BYTES:
+                raise too_large(name)
             with Path(source).open("rb") as file:
                 data = file.read(MAX_BYTES + 1)
     except OSError as error:
@@ -67,8 +81,8 @@ def read_bytes(source: str, name: str) -> bytes:
     return data
 
 
-def _from_text(text: str, format: Format, columns: Sequence[Column], name: str) -> Grid:
-    lines = delimited.head(text).split("\n")
+def _from_text(text: delimited.Text, format: Format, columns: Sequence[Column], name: str) -> Iterator[Line]:
+    lines = text.head().split("\n")
     several = sum(column.required for column in columns) > 1
     headers = [cells for line in lines[:50] if known_headers(cells := re.split(f"[{_SEPARATORS}]", line), columns)]
     separator: str | None
@@ -80,6 +94,8 @@ def _from_text(text: str, format: Format, columns: Sequence[Column], name: str) 
         separator = None
     else:
         separator = delimited.separator(text, _SEPARATORS + " " * (several and not headers))
+    if too_many(text.line_count) and too_many(delimited.count_rows(text, separator)):
+        raise too_long(name)
     return within_limit(delimited.records(text, separator, name) if separator else delimited.lines(text), name)
 
 
@@ -90,16 +106,18 @@ def _is_header(lines: list[str], columns: Sequence[Column]) -> bool:
     return first > 0 and known_headers([filled[first - 1]], columns) > 0
 
 
-def _from_workbook(data: bytes, columns: Sequence[Column], name: str, wanted: str | None) -> tuple[str, Grid, Layout]:
+def _from_workbook(
+    data: bytes, columns: Sequence[Column], name: str, wanted: str | None
+) -> tuple[str, "Sheet", Layout]:
     from linkproof.tables import workbook
 
     tables, errors = [], []
-    for title, grid in workbook.sheets(data, name, wanted).items():
+    for title, sheet in workbook.sheets(data, name, wanted).items():
         try:
-            tables.append((title, grid, find_layout(grid, columns, name)))
+            tables.append((title, sheet, find_layout(sheet.grid, columns, name)))
         except InputError as error:
             errors.append(error)
-    tables = [table for table in tables if table[2].start < len(table[1])] or tables[:1]
+    tables = [table for table in tables if table[2].start < len(table[1].grid)] or tables[:1]
     doubts = [error for error in errors if not isinstance(error, NoTableError)]
     named = [table for table in tables if table[2].named]
     if not tables or (doubts and not named):
@@ -110,30 +128,7 @@ def _from_workbook(data: bytes, columns: Sequence[Column], name: str, wanted: st
     return tables[0]
 
 
-def _rows(grid: Grid, layout: Layout, columns: Sequence[Column]) -> tuple[list[Row], list[Skipped]]:
-    skipped = [Skipped(line, Skip.ABOVE_HEADER) for line, _cells in grid[: max(layout.start - 1, 0)]]
+def _above(grid: Grid, layout: Layout) -> list[Skipped]:
     if not layout.named and (len(layout.header) < 2 or not all(layout.header[:2])):  # a title, not a header
-        skipped = [Skipped(line, Skip.NOT_A_URL) for line, _cells in grid[: layout.start]]
-    found = [(column, layout.places[column.name]) for column in columns if column.name in layout.places]
-    rows = []
-    for line, cells in grid[layout.start :]:
-        values = _values(cells, found)
-        if isinstance(values, Skip):
-            skipped.append(Skipped(line, values))
-        else:
-            rows.append(Row(line, values))
-    return rows, skipped
-
-
-def _values(cells: list[str], found: list[tuple[Column, int]]) -> dict[str, str] | Skip:
-    values = {}
-    for column, index in found:
-        if not (text := cell(cells, index)):
-            if column.required:
-                return Skip.EMPTY_CELL
-            continue
-        url = None if column.kind is Kind.TEXT else url_in(text, column.kind)
-        if column.required and column.kind is not Kind.TEXT and (url is None or holds_several(url)):
-            return Skip.SEVERAL_URLS if url else Skip.NOT_A_URL
-        values[column.name] = url or str(text)
-    return values
+        return [Skipped(line, Skip.NOT_A_URL) for line, _cells in grid[: layout.start]]
+    return [Skipped(line, Skip.ABOVE_HEADER) for line, _cells in grid[: max(layout.start - 1, 0)]]

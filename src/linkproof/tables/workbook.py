@@ -6,7 +6,7 @@ import re
 import warnings
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
@@ -19,10 +19,16 @@ from linkproof.errors import InputError
 from linkproof.i18n import _
 from linkproof.tables.cells import BLANK, formula_link, linked
 from linkproof.tables.limits import too_large, within_limit
-from linkproof.tables.model import MAX_BYTES, Grid
+from linkproof.tables.model import MAX_BYTES, Grid, Line
 
 _CURRENCY = re.compile(r"\[\$([^\]-]+)|(?<!\[)([$€£₽¥])")
 _MAX_COLUMNS = 256
+
+
+class Sheet(NamedTuple):
+    grid: Grid
+    #: By the index of its column, the lines of each cell that is merged downwards.
+    merged: dict[int, list[range]]
 
 
 class _Parser(WorkSheetParser):
@@ -35,14 +41,14 @@ class _Parser(WorkSheetParser):
         return cell
 
 
-def sheets(data: bytes, name: str, wanted: str | None) -> dict[str, Grid]:
+def sheets(data: bytes, name: str, wanted: str | None) -> dict[str, Sheet]:
     """The visible sheets by title, or the one that was asked for by title or by number."""
     try:
         with warnings.catch_warnings(action="ignore"), ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > 5 * MAX_BYTES:
                 raise too_large(name)
             book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-            return {sheet.title: _grid(sheet, archive, name) for sheet in _choose(book.worksheets, name, wanted)}
+            return {sheet.title: _read(sheet, archive, name) for sheet in _choose(book.worksheets, name, wanted)}
     except InputError:
         raise
     except Exception as error:  # a damaged workbook raises whatever its ZIP, XML or cell readers meet
@@ -60,10 +66,10 @@ def _choose(present: list[Any], name: str, wanted: str | None) -> list[Any]:
     raise InputError(message.format(name=name, sheet=wanted, sheets=", ".join(sheet.title for sheet in present)))
 
 
-def _grid(sheet: Any, archive: ZipFile, name: str) -> Grid:
+def _read(sheet: Any, archive: ZipFile, name: str) -> Sheet:
     book, formulas = sheet.parent, list[tuple[int, int, str]]()
 
-    def parsed() -> Iterator[tuple[int, list[str]]]:
+    def parsed() -> Iterator[Line]:
         for line, found in parser.parse():
             cells: list[str] = []
             for cell in found:
@@ -89,7 +95,15 @@ def _grid(sheet: Any, archive: ZipFile, name: str) -> Grid:
         column, first, _right, last = (bound or 1 for bound in range_boundaries(reference))
         for line in lines[bisect_left(lines, first) : bisect_left(lines, last + 1)] or [first]:
             _link(rows.setdefault(line, []), column - 1, link)
-    return sorted(rows.items())
+    return Sheet(sorted(rows.items()), _merged(parser))
+
+
+def _merged(parser: _Parser) -> dict[int, list[range]]:
+    found: dict[int, list[range]] = {}
+    for area in parser.merged_cells.mergeCell if parser.merged_cells else ():
+        if area.max_row > area.min_row:
+            found.setdefault(area.min_col - 1, []).append(range(area.min_row, area.max_row + 1))
+    return found
 
 
 def _put(cells: list[str], index: int, text: str) -> None:

@@ -52,10 +52,10 @@ def read(mapping: Mapping, connection: Any, needed: Collection[str]) -> Sheet | 
     """None if the profile gives no place for this table. A file's header is its first row with a needed column."""
     if mapping.file:
         name = Path(mapping.file).name
-        text = delimited.decode(read_bytes(mapping.file, name), name)
+        text = delimited.Text(read_bytes(mapping.file, name), name)
         # Told from the header alone, since the cells hold JSON with commas and quotes of its own.
         for separator in ",;\t|":
-            for line in text.split("\n", 50)[:50]:
+            for line in text.head().split("\n")[:50]:
                 if sum(cell.strip(' "').casefold() in needed for cell in line.split(separator)) > 1:
                     return _from_text(name, text, separator, needed)
         message = _("{name} has no header with the columns {columns}. Map its own in the profile.")
@@ -68,7 +68,7 @@ def read(mapping: Mapping, connection: Any, needed: Collection[str]) -> Sheet | 
     return Sheet(mapping.table, header, [(number, list(row)) for number, row in enumerate(cursor, 1)])
 
 
-def _from_text(name: str, text: str, separator: str, needed: Collection[str]) -> Sheet:
+def _from_text(name: str, text: delimited.Text, separator: str, needed: Collection[str]) -> Sheet:
     grid = iter(within_limit(delimited.records(text, separator, name), name))
     header = next((cells for _line, cells in grid if sum(cell.casefold() in needed for cell in cells) > 1), [])
     # These are how database exports spell a missing value.

@@ -1,0 +1,58 @@
+"""The wanted cells of each row below the header."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from linkproof.tables.cells import holds_several, url_in
+from linkproof.tables.layout import cell
+from linkproof.tables.model import Column, Kind, Line, Row, Skip, Skipped
+
+#: So many different texts are remembered, so that a vendor's name on every row is held once.
+_SHARED = 20_000
+
+
+def filled_down(lines: Iterable[Line], merged: Mapping[int, list[range]], wanted: Collection[int]) -> Iterator[Line]:
+    """Gives a merged cell's text to each row beside it.
+
+    A row with no wanted cell of its own only makes room for a remark: filled, it would be a duplicate.
+    """
+    starts = {(span.start, index): span for index in wanted for span in merged.get(index, ())}
+    above: dict[int, tuple[range, str]] = {}
+    for line, cells in lines:
+        above.update((index, (starts[line, index], cell(cells, index))) for index in wanted if (line, index) in starts)
+        if any(cell(cells, index) for index in wanted):
+            for index, (span, text) in above.items():
+                if line in span:
+                    cells += [""] * (index + 1 - len(cells))
+                    cells[index] = text
+        yield line, cells
+
+
+def pick(lines: Iterable[Line], found: Sequence[tuple[Column, int]]) -> tuple[list[Row], list[Skipped]]:
+    """`found` has each column with the index of its cells."""
+    rows, skipped, shared = [], [], dict[str, str]()
+    for line, cells in lines:
+        values = _values(cells, found, shared)
+        if isinstance(values, Skip):
+            skipped.append(Skipped(line, values))
+        else:
+            rows.append(Row(line, values))
+        if len(shared) > _SHARED:
+            shared.clear()
+    return rows, skipped
+
+
+def _values(cells: list[str], found: Sequence[tuple[Column, int]], shared: dict[str, str]) -> dict[str, str] | Skip:
+    values = {}
+    for column, index in found:
+        if not (text := cell(cells, index)):
+            if column.required:
+                return Skip.EMPTY_CELL
+            continue
+        if column.kind is not Kind.TEXT:
+            url = url_in(text, column.kind)
+            if column.required and (url is None or holds_several(url)):
+                return Skip.SEVERAL_URLS if url else Skip.NOT_A_URL
+            text = url or text
+        text = str(text)  # without its hyperlink
+        values[column.name] = shared.setdefault(text, text)
+    return values
