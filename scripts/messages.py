@@ -1,4 +1,4 @@
-"""Brings the French and Russian catalogues in step with the source, and compiles them.
+"""Brings each language's catalogue in step with the source, and compiles it.
 
 New messages get an empty translation and messages that are gone are dropped. It lists what is still to translate.
 """
@@ -8,6 +8,7 @@ import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from babel.messages import Catalog, extract, mofile, pofile
 
@@ -16,45 +17,48 @@ from linkproof import i18n
 from linkproof.audit.checks import REGISTRY
 
 SOURCE = Path(linkproof.__file__).parent
-KEYWORDS = {"_": None, "N_": None, "ngettext": (1, 2)}
+KEYWORDS = {"_": None, "N_": None, "NC_": ((1, "c"), 2), "ngettext": (1, 2)}
 TEMPLATES = ("reports/templates/**.html", "server/ui/templates/**.html")
 METHODS = [(pattern, "jinja2.ext:babel_extract") for pattern in TEMPLATES]
 OPTIONS = {pattern: {"silent": "false"} for pattern in TEMPLATES}
-PLURALS = {
-    "fr": "nplurals=2; plural=(n > 1);",
-    "ru": "nplurals=3; plural=(n%10==1 && n%100!=11 ? 0 : n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20) ? 1 : 2);",
-}
-
-Id = str | tuple[str, ...]
+TRANSLATED = [code for code in i18n.LANGUAGES if code != "en"]
 
 
-def messages() -> Iterator[tuple[Id, str]]:
-    """Each message with the file that holds it."""
-    for file, _line, message, _comments, _context in extract.extract_from_dir(SOURCE, METHODS, OPTIONS, KEYWORDS):
-        yield message, file
+class Found(NamedTuple):
+    id: str | tuple[str, ...]
+    file: str
+    context: str | None = None
+
+
+def messages() -> Iterator[Found]:
+    for file, _line, message, _comments, context in extract.extract_from_dir(SOURCE, METHODS, OPTIONS, KEYWORDS):
+        yield Found(message, file, context)
     for module in sorted(SOURCE.rglob("*.py")):  # Babel's own reader misses the calls inside f-strings
+        file = module.relative_to(SOURCE).as_posix()
         for node in ast.walk(ast.parse(module.read_bytes())):
             if isinstance(node, ast.Call) and (name := getattr(node.func, "id", None)) in KEYWORDS:
-                texts = tuple(getattr(text, "value", None) for text in node.args[: 1 + (name == "ngettext")])
+                texts = tuple(getattr(text, "value", None) for text in node.args[:2])
                 if all(isinstance(text, str) for text in texts):
-                    yield texts if name == "ngettext" else texts[0], module.relative_to(SOURCE).as_posix()
+                    context = texts[0] if name == "NC_" else None
+                    yield Found(texts if name == "ngettext" else texts[-1], file, context)
     for check in REGISTRY.values():
-        yield from ((text, f"audit/checks/{check.group}.py") for text in (check.what, check.why, check.fix))
+        yield from (Found(text, f"audit/checks/{check.group}.py") for text in (check.what, check.why, check.fix))
 
 
 def path(language: str, suffix: str) -> Path:
     return i18n.LOCALE_DIR / language / "LC_MESSAGES" / f"{i18n.DOMAIN}{suffix}"
 
 
-def updated(language: str, found: list[tuple[Id, str]]) -> Catalog:
+def updated(language: str, found: list[Found]) -> Catalog:
     file = path(language, ".po")
     known = pofile.read_po(io.BytesIO(file.read_bytes() if file.exists() else b""), language)
     catalog = Catalog(language, fuzzy=False, charset="utf-8")
-    catalog.mime_headers = [("Plural-Forms", PLURALS[language])]  # Babel gives French a third form, for millions
-    for message, source in sorted(found, key=lambda entry: entry[1]):
-        before = known.get(message)
+    # A new catalogue starts with Babel's rule. From then on, the one in its header holds.
+    catalog.mime_headers = [("Plural-Forms", known.plural_forms)]
+    for message, source, context in sorted(found, key=lambda entry: entry.file):
+        before = known.get(message, context)
         same = before is not None and before.id == message
-        catalog.add(message, before.string if same else None, [(source, 0)])
+        catalog.add(message, before.string if same else None, [(source, 0)], context=context)
     return catalog
 
 
@@ -64,8 +68,11 @@ def as_po(catalog: Catalog) -> bytes:
     for message in catalog:
         message.flags.discard("python-format")  # a percent sign in a sentence is no placeholder here
     pofile.write_po(body, catalog, width=120, omit_header=True, include_lineno=False)
-    language = str(catalog.locale)
-    fields = [f"Language: {language}", "Content-Type: text/plain; charset=utf-8", f"Plural-Forms: {PLURALS[language]}"]
+    fields = [
+        f"Language: {catalog.locale}",
+        "Content-Type: text/plain; charset=utf-8",
+        f"Plural-Forms: {catalog.plural_forms}",
+    ]
     header = "".join(f'"{field}\\n"\n' for field in fields)
     return f'msgid ""\nmsgstr ""\n{header}\n'.encode() + body.getvalue()
 
@@ -95,7 +102,7 @@ def _placeholders(text: str) -> set[str]:
 
 def main() -> None:
     found = list(messages())
-    for language in PLURALS:
+    for language in TRANSLATED:
         catalog = updated(language, found)
         path(language, ".po").parent.mkdir(parents=True, exist_ok=True)
         path(language, ".po").write_bytes(po := as_po(catalog))

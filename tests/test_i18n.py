@@ -17,7 +17,7 @@ def found():
     return list(script["messages"]())
 
 
-@pytest.mark.parametrize("language", ["fr", "ru"])
+@pytest.mark.parametrize("language", script["TRANSLATED"])
 def test_the_catalogue_is_complete_and_compiled(found, language):
     catalog = script["updated"](language, found)
     assert list(script["problems"](catalog)) == [], "translate these, then run `make messages`"
@@ -47,12 +47,25 @@ def test_russian_has_three_plural_forms():
     assert (len(set(forms)), forms[3]) == (3, forms[0])
 
 
+def test_a_word_with_a_context_has_its_own_translation():
+    badge = i18n.NC_("one issue", "New")
+    assert i18n._(badge) == "New"
+    with i18n.speaking("fr"):
+        assert (i18n._(badge), i18n._("New")) == ("Nouvelle", "Nouvelles")
+
+
+@pytest.mark.parametrize(("language", "text"), [("en", "-1,234.5"), ("fr", "-1\N{NO-BREAK SPACE}234,5")])
+def test_numbers(language, text):
+    with i18n.speaking(language):
+        assert i18n.number(-1234.5, 1) == text
+
+
 def test_summaries_are_translated_and_json_is_not(web, linkproof):
     serve(web, {"/": page(anchors("/gone"))})
     summaries = {
         linkproof("audit", SITE, "--no-history", "--lang", code).out.splitlines()[2] for code in i18n.LANGUAGES
     }
-    assert len(summaries) == 3
+    assert len(summaries) == len(i18n.LANGUAGES)
     english, russian = (
         linkproof("audit", SITE, "--no-history", "--json", "--lang", code).json for code in ("en", "ru")
     )

@@ -7,11 +7,29 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-LANGUAGES = ("en", "fr", "ru")
+
+class Language(NamedTuple):
+    #: In the language itself.
+    name: str
+    thousands: str
+    decimal: str
+    #: The keys that answer a question.
+    yes: str
+    no: str
+
+
+#: To add a language, add it here and run `make messages`.
+LANGUAGES = {
+    "en": Language("English", ",", ".", "y", "n"),
+    "fr": Language("Français", "\N{NO-BREAK SPACE}", ",", "o", "n"),
+    "ru": Language("Русский", "\N{NO-BREAK SPACE}", ",", "д", "н"),
+}
 LOCALE_DIR = Path(__file__).with_name("locale")
 DOMAIN = "django"  # the only name under which Django reads the same catalogue
 
+_CONTEXT_END = "\x04"  # gettext's own
 _language = ContextVar("language", default="en")
 
 
@@ -45,7 +63,7 @@ def _catalogue(code: str) -> gettext.NullTranslations:
 
 
 def _(message: str) -> str:
-    return _catalogue(_language.get()).gettext(message)
+    return _catalogue(_language.get()).gettext(message).rpartition(_CONTEXT_END)[2]
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:
@@ -57,7 +75,12 @@ def N_(message: str) -> str:
     return message
 
 
+def NC_(context: str, message: str) -> str:
+    """The same, for a word that English uses in two ways and other languages do not."""
+    return f"{context}{_CONTEXT_END}{message}"
+
+
 def number(value: float, decimals: int = 0) -> str:
     """A number as the current language writes it."""
-    text = f"{value:,.{decimals}f}"
-    return text if language() == "en" else text.replace(",", "\N{NO-BREAK SPACE}").replace(".", ",")
+    marks = LANGUAGES[language()]
+    return f"{value:_.{decimals}f}".replace(".", marks.decimal).replace("_", marks.thousands)

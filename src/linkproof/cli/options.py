@@ -39,7 +39,7 @@ class Hours(Seconds):
 
 lang_option = click.option(
     "--lang",
-    type=click.Choice(i18n.LANGUAGES, case_sensitive=False),
+    type=click.Choice(list(i18n.LANGUAGES), case_sensitive=False),
     is_eager=True,
     expose_value=False,
     callback=_set_language,

@@ -10,10 +10,15 @@ from prompt_toolkit.input import create_input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent, merge_key_bindings
 from prompt_toolkit.output import ColorDepth, create_output
 
-from linkproof.i18n import _
+from linkproof.i18n import LANGUAGES, _
 
-# Oui, да and нет, beside questionary's own y and n.
-_MORE_KEYS = {**dict.fromkeys("oOдД", True), **dict.fromkeys("нН", False)}
+# Those of every language, since the keyboard's layout need not be the one that we speak.
+_ANSWERS = {
+    key: answer
+    for language in LANGUAGES.values()
+    for letter, answer in ((language.yes, True), (language.no, False))
+    for key in (letter, letter.upper())
+}
 
 
 class Questions:
@@ -34,8 +39,8 @@ class Questions:
     def confirm(self, question: str) -> bool:
         """Enter alone is yes."""
         keys = KeyBindings()
-        for key in _MORE_KEYS:
-            keys.add(key)(lambda event: event.app.exit(result=_MORE_KEYS[event.data]))
+        for key in _ANSWERS:
+            keys.add(key)(lambda event: event.app.exit(result=_ANSWERS[event.data]))
         return bool(_ask(questionary.confirm(question, instruction=f"{_('[Y/n]')} ", **self._options), keys))
 
 

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from linkproof import urls
 from linkproof.audit.settings import Settings
 from linkproof.errors import InputError
-from linkproof.i18n import N_, _
+from linkproof.i18n import LANGUAGES, N_, _
 from linkproof.store import calendar
 from linkproof.store.roles import Right
 
@@ -336,7 +336,7 @@ _ROWS = [
         Group.ALERTS,
         N_("Language of alerts"),
         N_("The language in which digests are written."),
-        Literal["en", "fr", "ru"],
+        Literal[*LANGUAGES],
         default="en",
     ),
     _admin(

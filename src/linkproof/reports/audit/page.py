@@ -59,7 +59,7 @@ class _Issues:
 
     def current(self, tasks: list[Task]) -> DataTable:
         compared = self._report.compared
-        states: Codes = {key: (_(name), STATE_TONES[key]) for key, name in words.STATES.items()}
+        states: Codes = {key: (_(name), STATE_TONES[key]) for key, name in words.STATE_BADGES.items()}
         # Only the number: a task's name would match a search in every one of its rows.
         ranks: Codes = {str(at): (_("Task {number}").format(number=at), "muted") for at in range(1, len(tasks) + 1)}
         fields = [

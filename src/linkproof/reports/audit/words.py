@@ -8,7 +8,7 @@ from linkproof.audit.fixes import Task
 from linkproof.audit.issues import Issue, Severity, Source, State
 from linkproof.audit.report import Load, Reason, Report, Run, Status
 from linkproof.audit.scope import Skip
-from linkproof.i18n import N_, _, ngettext, number
+from linkproof.i18n import N_, NC_, _, ngettext, number
 from linkproof.net import Failure
 from linkproof.page.regions import Position
 from linkproof.reports.audit.evidence import Wording, size
@@ -20,12 +20,20 @@ SEVERITIES = {
     Severity.MEDIUM: N_("Medium"),
     Severity.LOW: N_("Low"),
 }
+#: Above a list or a count of issues. The badges name one issue.
 STATES = {
     State.NEW: N_("New"),
     State.REGRESSED: N_("Regressed"),
     State.OPEN: N_("Still open"),
     State.FIXED: N_("Fixed"),
 }
+STATE_BADGES = {
+    State.NEW: NC_("one issue", "New"),
+    State.REGRESSED: NC_("one issue", "Regressed"),
+    State.OPEN: NC_("one issue", "Still open"),
+    State.FIXED: NC_("one issue", "Fixed"),
+}
+MUTED_BADGE = NC_("one issue", "Muted")
 STATUSES = {
     Status.QUEUED: N_("Queued"),
     Status.RUNNING: N_("Running"),
