@@ -88,6 +88,17 @@ def postgres():
     server.close()
 
 
+@pytest.fixture
+def own_postgres(monkeypatch, isolated):
+    """The test's database is on a server that it may stop."""
+    from support.postgres import Postgres
+
+    server = Postgres()
+    monkeypatch.setenv("LINKPROOF_DATABASE_URL", server.new_database())
+    yield server
+    server.close()
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def any_database(request, monkeypatch, isolated):
     """Runs the test on each kind of database."""
@@ -115,8 +126,8 @@ def launch(tmp_path):
 
     started = []
 
-    def start(*arguments, **environment):
-        started.append(Process(tmp_path / f"{len(started)}.log", arguments, environment))
+    def start(*arguments, within=(), **environment):
+        started.append(Process(tmp_path / f"{len(started)}.log", arguments, environment, within))
         return started[-1].ready()
 
     yield start

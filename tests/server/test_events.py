@@ -12,7 +12,7 @@ from aiosmtpd.smtp import AuthResult
 from django.utils import timezone
 
 from linkproof.server import events, follow_up, outbox
-from linkproof.store import config, sites
+from linkproof.store import config, machine, queue, sites
 from linkproof.store.models import Message, Run
 from support.audits import SITE, serve
 from support.web import Answer, moved
@@ -129,6 +129,24 @@ def test_one_digest_for_each_run_that_needs_attention(hooked, web):
         (slow.id, ["slow", "critical_issues"], 1),
         (failed.id, ["failed"], 0),
     ]
+
+
+def test_a_slow_run_is_announced_once_while_it_runs(hooked, web, any_database):
+    hooked.publish()
+    finish(hooked), finish(hooked), finish(hooked)
+    Run.objects.update(seconds=100)
+    run = queue.request(hooked.site)
+    told = []
+    for seconds in (199, 201, 500):
+        Run.objects.filter(id=run.id).update(status="running", owner=machine.name(), seconds=seconds)
+        follow_up.announce_slow_runs()
+        flush()
+        told.append([(alert["run_id"], alert["status"], alert["reasons"]) for alert in received(web, ALERT)])
+    assert told == [[], *[[(run.id, "running", ["slow"])]] * 2]
+    assert "201 s so far, where 100 s is usual" in received(web, ALERT)[0]["text"]
+    follow_up.perform(hooked.attempt(run).id)
+    flush()
+    assert (run.status, len(received(web, ALERT))) == ("completed", 1)
 
 
 @pytest.mark.filterwarnings("ignore:Session.login_data")

@@ -102,9 +102,10 @@ class Service:
 
 
 class Process:
-    def __init__(self, log, arguments, environment):
+    def __init__(self, log, arguments, environment, within=()):
         self._log, self._serves = log, arguments[0] in ("serve", "demo")
-        command = [LINKPROOF, *arguments, *(["--port", "0"] if self._serves and "--port" not in arguments else [])]
+        port = ["--port", "0"] if self._serves and "--port" not in arguments else []
+        command = [*within, LINKPROOF, *arguments, *port]
         with log.open("w") as file:
             self.popen = subprocess.Popen(command, stdout=file, stderr=file, env={**os.environ, **environment})
 
@@ -119,8 +120,8 @@ class Process:
         self.origin = re.search(sign, self.log)[1]
         return self
 
-    def call(self, method, path, token):
-        headers = {"Authorization": f"Bearer {token}"}
+    def call(self, method, path, token, **headers):
+        headers["Authorization"] = f"Bearer {token}"
         try:
             answer = urllib.request.urlopen(urllib.request.Request(self.origin + path, None, headers, method=method))
         except urllib.error.HTTPError as refusal:

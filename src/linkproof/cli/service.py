@@ -8,14 +8,18 @@ from contextlib import contextmanager, suppress
 
 from linkproof.server import logs
 
-_ENDING_SECONDS = 30
+_ENDING_SECONDS, _EXITING_SECONDS = 30, 3
+
+
+def _exit_within(seconds: float, code: int) -> None:
+    """While the database is down, DBOS's threads retry for ever and would keep the process alive."""
+    deadline = threading.Timer(seconds, os._exit, [code])
+    deadline.daemon = True
+    deadline.start()
 
 
 def _end(*_received: object) -> None:
-    # While the database is down, DBOS's threads retry for ever and would keep the process alive.
-    deadline = threading.Timer(_ENDING_SECONDS, os._exit, [1])
-    deadline.daemon = True
-    deadline.start()
+    _exit_within(_ENDING_SECONDS, 1)
     raise KeyboardInterrupt
 
 
@@ -27,3 +31,4 @@ def as_service() -> Iterator[None]:
         signal.signal(which, _end)
     with suppress(KeyboardInterrupt):
         yield
+    _exit_within(_EXITING_SECONDS, 0)

@@ -12,13 +12,15 @@ import threading
 from contextlib import suppress
 from typing import Literal
 
-from linkproof.errors import LinkproofError, RefusedError
+from linkproof.errors import Exit, LinkproofError, OutputError, RefusedError
 from linkproof.server import logs
 
 #: A site's run, a campaign's check, or an auto-linking job.
 Kind = Literal["Run", "Check", "Job"]
 
 _LEAVING_SECONDS = 10
+# Without it, a full disk would have us start a process every second.
+_PAUSE_AFTER_OUTAGE_SECONDS = 5
 
 _log = logging.getLogger(__name__)
 
@@ -26,24 +28,28 @@ _log = logging.getLogger(__name__)
 class Children:
     def __init__(self) -> None:
         self._running: set[subprocess.Popen[bytes]] = set()
-        self._dismissed = False
+        self._dismissed = threading.Event()
         self._lock = threading.Lock()
 
-    def attempt(self, run: int, kind: Kind = "Run") -> None:
-        command = [sys.executable, "-P", "-c", f"from {__name__} import main; main({run:d}, {kind!r})"]
+    def attempt(self, kind: Kind, number: int) -> None:
+        command = [sys.executable, "-P", "-c", f"from {__name__} import main; main({kind!r}, {number:d})"]
         with self._lock:
-            if self._dismissed:
+            if self._dismissed.is_set():
                 return
             self._running.add(child := subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0))
         with child:
-            if code := child.wait():
-                _log.error("The process of %s %s ended with code %s.", kind.lower(), run, code)
+            code = child.wait()
         with self._lock:
             self._running.remove(child)
+        if code == Exit.CANNOT_WRITE:
+            self._dismissed.wait(_PAUSE_AFTER_OUTAGE_SECONDS)
+        elif code:
+            _log.error("The process of %s %s ended with code %s.", kind.lower(), number, code)
 
     def dismiss(self) -> None:
         with self._lock:
-            self._dismissed, children = True, list(self._running)
+            self._dismissed.set()
+            children = list(self._running)
         for child in children:
             with suppress(OSError, ValueError):  # it has just ended
                 assert child.stdin
@@ -55,7 +61,7 @@ class Children:
                 child.kill()
 
 
-def main(run: int, kind: Kind) -> None:
+def main(kind: Kind, number: int) -> None:
     leaving = threading.Event()
     for which in (signal.SIGINT, signal.SIGTERM):  # a terminal and systemd signal all of a service's processes
         signal.signal(which, lambda *_received: leaving.set())
@@ -67,11 +73,13 @@ def main(run: int, kind: Kind) -> None:
         with database.opened():
             from linkproof.server import campaign_checking, crawling, linking
 
-            {"Run": crawling, "Check": campaign_checking, "Job": linking}[kind].attempt(run, leaving.is_set)
+            {"Run": crawling, "Check": campaign_checking, "Job": linking}[kind].attempt(number, leaving.is_set)
     except RefusedError as error:
-        _log.info("%s %s: %s", kind, run, error)
+        _log.info("%s %s: %s", kind, number, error)
     except LinkproofError as error:
-        _log.error("%s %s: %s", kind, run, error)
+        _log.error("%s %s: %s", kind, number, error)
+        if isinstance(error, OutputError):
+            sys.exit(error.exit_code)
 
 
 def _follow_parent(leaving: threading.Event) -> None:

@@ -3,6 +3,7 @@
 It holds nothing that matters. What is to be done is in our own tables, from which `worker` enqueues it again.
 """
 
+import time
 from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime, timedelta
@@ -16,10 +17,13 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from linkproof.errors import OutputError
 from linkproof.i18n import _
+from linkproof.store import outages
 
 # Not the release's: work that an older one enqueued would wait for ever for a worker of its version.
 _VERSION = "1"
 _KEPT = timedelta(hours=1)
+# Far longer than it takes to begin a step after taking its workflow, or to record that it has ended.
+_IDLE_SECONDS = 5
 
 
 class Job(NamedTuple):
@@ -31,11 +35,25 @@ class Job(NamedTuple):
 
 _jobs: dict[str, Job] = {}
 _every_minute: list[Callable[[], None]] = []
+#: The workflows whose step this process is in.
+_in_hand: set[str | None] = set()
+#: Its other workflows that have not ended, and when each was first seen so.
+_idle_since: dict[str, float] = {}
+
+
+@contextmanager
+def _handling() -> Iterator[None]:
+    _in_hand.add(workflow := DBOS.workflow_id)
+    try:
+        with closing(connection):
+            yield
+    finally:
+        _in_hand.discard(workflow)
 
 
 @DBOS.step()
 def _perform(queue: str, arguments: list[Any]) -> None:
-    with closing(connection):
+    with _handling():
         _jobs[queue].perform(*arguments)
 
 
@@ -46,7 +64,7 @@ def _attempt(queue: str, arguments: list[Any]) -> None:
 
 @DBOS.step()
 def _do_chores() -> None:
-    with closing(connection):
+    with _handling():
         for chore in _every_minute:
             chore()
 
@@ -86,8 +104,7 @@ def _launch() -> None:
             DBOS.register_queue(name, worker_concurrency=job.at_once)
         DBOS.apply_schedules([{"schedule_name": "tick", "workflow_fn": _tick, "schedule": "* * * * *"}])
     except (SQLAlchemyError, error.DBOSException) as failure:
-        reason = str(failure).strip().partition("\n")[0].rstrip(".")
-        raise OutputError(_("Cannot open the job queue: {reason}.").format(reason=reason)) from failure
+        raise OutputError(_("Cannot open the job queue: {reason}.").format(reason=outages.reason(failure))) from failure
 
 
 def enqueue(queue: str, *arguments: object) -> None:
@@ -97,12 +114,19 @@ def enqueue(queue: str, *arguments: object) -> None:
         DBOS.wake_queue(queue)
 
 
-def release(alive: Callable[[], Container[str | None]]) -> None:
-    """Let go of what dead workers had taken, so that it can be enqueued again. DBOS would wait for them."""
-    if taken := DBOS.list_workflows(status="PENDING", load_input=False, load_output=False):
-        living = alive()  # asked second, or a worker that has just started would seem dead
-        if lost := [workflow.workflow_id for workflow in taken if workflow.executor_id not in living]:
-            DBOS.cancel_workflows(lost)
+def release(worker: str, alive: Callable[[], Container[str | None]]) -> None:
+    """Let go of what nobody is doing, so that it can be enqueued again. DBOS would wait for ever.
+
+    That is what dead workers had taken, and what `worker` did but could not record as done, as on a full disk.
+    """
+    global _idle_since
+    taken, now = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False), time.monotonic()
+    living = alive() if taken else ()  # asked second, or a worker that has just started would seem dead
+    ours = {each.workflow_id for each in taken if each.executor_id == worker}
+    _idle_since = {name: _idle_since.get(name, now) for name in ours - _in_hand}
+    lost = [each.workflow_id for each in taken if each.executor_id not in living]
+    if lost := lost + [name for name, since in _idle_since.items() if now - since > _IDLE_SECONDS]:
+        DBOS.cancel_workflows(lost)
 
 
 def _forget_old() -> None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
+from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from linkproof.errors import LinkproofError, NotFoundError
 from linkproof.server import failures, first_start, sessions
-from linkproof.server.ui.screens import own_address, show
+from linkproof.server.ui.screens import own_address, show, show_failure
 from linkproof.store import accounts
 from linkproof.store.models import User
 
@@ -38,6 +39,8 @@ def _form(request: HttpRequest, admit: Callable[[str, str], User], *, first: boo
             sessions.log_in(request, admit(name, request.POST.get("password", "")))
         except LinkproofError as error:
             problem, status = str(error), failures.status_of(error)
+        except OperationalError as error:
+            return show_failure(request, 503, failures.report_outage(error))
         else:
             return redirect(own_address(request.GET.get("next", ""), "/"))
     facts = {"first": first, "unclaimed": not accounts.has_administrator(), "shortest": accounts.SHORTEST_PASSWORD}

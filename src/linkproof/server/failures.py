@@ -1,4 +1,8 @@
-"""The HTTP status of each error that the use cases raise."""
+"""How errors are answered over HTTP."""
+
+import logging
+
+from django.db import OperationalError
 
 from linkproof.errors import (
     ConflictError,
@@ -9,6 +13,10 @@ from linkproof.errors import (
     RefusedError,
     ThrottledError,
 )
+from linkproof.i18n import _
+from linkproof.store import outages
+
+_log = logging.getLogger(__name__)
 
 _STATUSES: dict[type, int] = {
     DeniedError: 403,
@@ -22,3 +30,9 @@ _STATUSES: dict[type, int] = {
 
 def status_of(error: LinkproofError) -> int:
     return next((_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES), 503)
+
+
+def report_outage(error: OperationalError) -> str:
+    """Logs the cause, which may name paths and hosts, and returns what anyone may be told."""
+    _log.error("The database refused a request: %s", outages.reason(error))
+    return f"{_('The database is busy, full or down, so nothing was changed.')} {outages.next_step(error)}"

@@ -1,7 +1,8 @@
-"""What happens after one of the service's runs has ended."""
+"""What follows from one of the service's runs: events, alerts and jobs."""
 
 import logging
 from collections.abc import Callable
+from functools import partial
 
 from django.db import transaction
 
@@ -20,6 +21,15 @@ _log = logging.getLogger(__name__)
 
 def due() -> list[int]:
     return list(Run.objects.filter(follow_up_due=True).exclude(status__in=ACTIVE).values_list("id", flat=True))
+
+
+def announce_slow_runs() -> None:
+    """A run that hangs may never end, so this alert does not wait for that."""
+    for run in alerts.newly_slow():
+        with transaction.atomic():
+            row = Run.objects.filter(id=run.id, status__in=ACTIVE, slowness_announced=False)
+            if row.update(slowness_announced=True):
+                outbox.alert(run.site, partial(alerts.while_slow, run))
 
 
 def perform(number: int, announced: Callable[[], None] = lambda: None) -> None:

@@ -9,6 +9,12 @@ def start() -> None:
     # Its warnings are the paths of refused requests, and the first administrator's link is such a path.
     logging.getLogger("django.request").setLevel(logging.ERROR)
     logging.getLogger("django.security.csrf").setLevel(logging.ERROR)
-    # `engine` says that in one line.
-    logging.getLogger("dbos").addFilter(lambda record: not record.getMessage().startswith("DBOS failed to launch"))
+    logging.getLogger("dbos").addFilter(_is_news)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """We tell of a queue or a database that cannot be used in one line, and it is we who cancel workflows."""
+    error = type(record.exc_info[1]).__name__ if record.exc_info else ""
+    known = error in ("OperationalError", "DBOSAwaitedWorkflowCancelledError")
+    return not (known or record.getMessage().startswith("DBOS failed to launch"))

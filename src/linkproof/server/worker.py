@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.metadata import entry_points
 
 from django.db import connection
@@ -11,7 +12,7 @@ from django.utils import timezone
 
 from linkproof.server import attempts, campaign_alerts, engine, follow_up, outbox
 from linkproof.server.engine import Job
-from linkproof.store import dispatch, link_jobs, queue, retention, scheduling, workers
+from linkproof.store import dispatch, link_jobs, outages, queue, retention, scheduling, workers
 from linkproof.store.campaigns import schedule, turns, uploads
 
 ROUND_SECONDS = 3.0
@@ -31,26 +32,15 @@ def working() -> Iterator[None]:
     def ring(**_sent: object) -> None:
         wake.set()
 
-    def run(number: int) -> None:
-        children.attempt(number)
+    def attempt(kind: attempts.Kind, number: int) -> None:
+        children.attempt(kind, number)
         ring()
-
-    def check(number: int) -> None:
-        children.attempt(number, "Check")
-        ring()
-
-    def link(number: int) -> None:
-        children.attempt(number, "Job")
-        ring()
-
-    def follow(number: int) -> None:
-        follow_up.perform(number, announced=ring)
 
     jobs = {
-        "runs": Job(run, RUNS_AT_ONCE),
-        "checks": Job(check, CHECKS_AT_ONCE),
-        "auto-linking": Job(link, 2),
-        "follow-ups": Job(follow, 4),
+        "runs": Job(partial(attempt, "Run"), RUNS_AT_ONCE),
+        "checks": Job(partial(attempt, "Check"), CHECKS_AT_ONCE),
+        "auto-linking": Job(partial(attempt, "Job"), 2),
+        "follow-ups": Job(partial(follow_up.perform, announced=ring), 4),
         "messages": Job(lambda site, channel: outbox.deliver(site, channel, stopping.is_set), 8),
     }
     with workers.enrolled() as name, engine.launched(name, jobs, _tick):
@@ -63,6 +53,7 @@ def working() -> Iterator[None]:
         try:
             yield
         finally:
+            _log.info("Worker %s is stopping. Its runs go back to the queue.", name)
             stopping.set()
             wake.set()
             children.dismiss()
@@ -83,7 +74,7 @@ def _go_round(name: str, wake: threading.Event, stopping: threading.Event) -> No
         wake.clear()
         try:
             workers.beat(name)
-            engine.release(workers.alive)
+            engine.release(name, workers.alive)
             now = timezone.now()
             for number in dispatch.runs_to_attempt(now):
                 engine.enqueue("runs", number)
@@ -91,6 +82,7 @@ def _go_round(name: str, wake: threading.Event, stopping: threading.Event) -> No
                 engine.enqueue("auto-linking", number)
             for number in follow_up.due():
                 engine.enqueue("follow-ups", number)
+            follow_up.announce_slow_runs()
             for number in turns.to_attempt(now):
                 engine.enqueue("checks", number)
             for number in campaign_alerts.due():
@@ -98,7 +90,7 @@ def _go_round(name: str, wake: threading.Event, stopping: threading.Event) -> No
             for site, channel in outbox.due(now):
                 engine.enqueue("messages", site, channel)
         except Exception as error:  # the database is busy or down, and this thread must outlast that
-            _log.error("Cannot look for work: %s", str(error).strip().partition("\n")[0])
+            _log.error("Cannot look for work: %s", outages.reason(error))
             connection.close()
         wake.wait(ROUND_SECONDS)
     connection.close()

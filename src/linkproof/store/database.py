@@ -14,6 +14,7 @@ from filelock import FileLock
 from linkproof import home
 from linkproof.errors import InputError, OutputError
 from linkproof.i18n import _
+from linkproof.store import outages
 from linkproof.store import settings as store_settings
 
 BUSY_SECONDS = 15
@@ -62,9 +63,9 @@ def opened() -> Iterator[None]:
             _connect(found)
         yield
     except Error as error:
-        reason = str(error).strip().partition("\n")[0].rstrip(".")
         message = _("Cannot use the database {name}: {reason}. Earlier runs are unharmed.")
-        raise OutputError(message.format(name=found["NAME"], reason=reason)) from error
+        said = message.format(name=found["NAME"], reason=outages.reason(error))
+        raise OutputError(f"{said} {outages.next_step(error)}") from error
 
 
 def _connect(found: dict[str, Any]) -> None:

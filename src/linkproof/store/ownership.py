@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
-from django.db import Error, IntegrityError, connection, transaction
+from django.db import Error, IntegrityError, OperationalError, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
@@ -121,10 +121,11 @@ def _holding(site: Site, take: Callable[[], Run]) -> Iterator[Claim]:
         try:
             yield owned
         except BaseException as error:
-            # The service goes on with its run once the database is back.
-            if owned.run.trigger == Trigger.COMMAND or not isinstance(error, Error):
-                with suppress(Error):  # then the next claim finds us dead, and does it
+            with suppress(Error):  # then the next claim finds us dead
+                if owned.run.trigger == Trigger.COMMAND or not isinstance(error, Error):
                     owned.abandon()
+                elif isinstance(error, OperationalError):  # full, busy or down: no fault of the run, which must wait
+                    owned.hand_back(paused=False)
             raise
         finally:
             done.set()

@@ -2,10 +2,11 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
+from django.db import Error
 from django.db.models.functions import Now
 
 from linkproof.store import machine
@@ -22,7 +23,8 @@ def enrolled() -> Iterator[str]:
     with machine.lock("worker", name):
         beat(name)
         yield name
-    _forget(name)
+    with suppress(Error):  # the others will see that we are gone
+        _forget(name)
 
 
 def beat(name: str) -> None:

@@ -1,6 +1,5 @@
 """The JSON API. Its routes parse, call `actions` or read through `access`, and render."""
 
-import logging
 from typing import Any
 
 from django.db import OperationalError
@@ -15,8 +14,6 @@ from linkproof.errors import LinkproofError
 from linkproof.i18n import _
 from linkproof.server import failures
 from linkproof.server.api import auth, campaigns, dictionary, issues, runs, sites
-
-_log = logging.getLogger(__name__)
 
 
 class _OfflineDocs(Swagger):
@@ -60,5 +57,4 @@ def _malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
 
 @api.exception_handler(OperationalError)
 def _unavailable(request: HttpRequest, error: OperationalError) -> HttpResponse:
-    _log.error("The database refused a request: %s", error)
-    return _refusal(503, _("The database is busy or down. Nothing was changed. Try again."))
+    return _refusal(503, failures.report_outage(error))

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 
 from linkproof.i18n import _
 from linkproof.server import sessions
-from linkproof.server.ui.screens import show_error
+from linkproof.server.ui.screens import show_error, show_failure
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -22,6 +22,5 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def crashed(request: HttpRequest) -> HttpResponse:
-    """It reads no session, since the database may be what failed."""
     text = _("The service could not answer. Try again in a moment. Its log has the details.")
-    return show_error(request, None, 500, text, messages=lambda request: ())
+    return show_failure(request, 500, text)

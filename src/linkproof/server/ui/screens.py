@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec
 
 from django.contrib import messages
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -28,13 +29,16 @@ def screen(
 
     @wraps(view)
     def answer(request: HttpRequest, /, *arguments: P.args, **keywords: P.kwargs) -> HttpResponseBase:
-        if (user := sessions.current_user(request)) is None:
-            here = request.get_full_path()
-            return redirect(url("login", next=here if request.method == "GET" and here != "/" else None))
+        user = None
         try:
+            if (user := sessions.current_user(request)) is None:
+                here = request.get_full_path()
+                return redirect(url("login", next=here if request.method == "GET" and here != "/" else None))
             return view(request, user, *arguments, **keywords)
         except LinkproofError as error:
             return show_error(request, user, failures.status_of(error), str(error))
+        except OperationalError as error:
+            return show_failure(request, 503, failures.report_outage(error))
 
     return answer
 
@@ -54,8 +58,13 @@ def show_site(request: HttpRequest, user: User, site: Site, template: str, /, **
     return show(request, user, template, **heading, **context)
 
 
-def show_error(request: HttpRequest, user: User | None, status: int, text: str, **context: Any) -> HttpResponse:
-    return show(request, user, "error", status, code=status, text=text, **context)
+def show_error(request: HttpRequest, user: User | None, status: int, text: str) -> HttpResponse:
+    return show(request, user, "error", status, code=status, text=text)
+
+
+def show_failure(request: HttpRequest, status: int, text: str) -> HttpResponse:
+    """It reads no session, since the database may be what failed."""
+    return show(request, None, "error", status, code=status, text=text, messages=lambda request: ())
 
 
 @contextmanager
