@@ -4,7 +4,7 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from linkproof.store import config, queue, retention, workers
-from linkproof.store.models import Run
+from linkproof.store.models import Campaign, Run
 from support.audits import serve
 from support.service import ladder, statuses
 
@@ -40,6 +40,21 @@ def test_metrics_cover_the_sites_of_the_token_and_never_fall(service, linkproof,
     Run.objects.update(follow_up_due=False)
     retention.prune(timezone.now() + timedelta(days=2))
     assert (Run.objects.count(), metrics(service)) == (2, everything)
+
+
+def test_campaign_checks_are_watched_too(service, any_database):
+    service.add_other_site()
+    earlier = timezone.now() - timedelta(minutes=5)
+    shared = {"site": service.site, "created_at": earlier, "scheduled_since": earlier}
+    spring, autumn = (Campaign.objects.create(name=name, key=name, **shared) for name in ("spring", "autumn"))
+    for campaign, status in ((autumn, "failed"), (autumn, "completed"), (spring, "failed"), (spring, "queued")):
+        campaign.checks.create(status=status, trigger="schedule", queued_at=earlier)
+    found = service.call("GET", "/health", role=None).json()
+    checks = found["campaign_checks"]
+    assert (found["last_campaign_check"]["status"], checks["queued"], checks["running"]) == ("failed", 1, 0)
+    assert metrics(service)["seo_engine_campaign_lag_seconds",] >= checks["lag_seconds"] >= 300
+    names = [(f"seo_engine_{name}",) for name in ("campaign_checks_queued", "campaigns_failing")]
+    assert [[metrics(service, role)[name] for name in names] for role in ("admin", "outsider")] == [[1, 1], [0, 0]]
 
 
 def test_a_crawl_in_parts_counts_each_page_once(service, web):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from django.db import Error
-from django.db.models import Count, Min, Q, QuerySet, Sum
+from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery, Sum
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
@@ -18,7 +18,7 @@ from linkproof.audit.report import Status
 from linkproof.server import access
 from linkproof.server.api import auth
 from linkproof.store import tallies, workers
-from linkproof.store.models import ACTIVE, Message, Run, Tally, User
+from linkproof.store.models import ACTIVE, Campaign, CampaignCheck, Message, Run, Tally, User
 
 
 @require_safe
@@ -26,7 +26,13 @@ def health(request: HttpRequest) -> HttpResponse:
     """Open to all, so it names no site. A site's failed run is no fault of the service, and leaves it `ok`."""
     try:
         ended = Run.objects.filter(imported=False).exclude(status__in=ACTIVE).order_by("-id")
-        facts = {"last_run": ended.values("status", "finished_at").first(), "queue": _queue(Run.objects.all())}
+        checked = CampaignCheck.objects.exclude(status__in=ACTIVE).order_by("-id")
+        facts = {
+            "last_run": ended.values("status", "finished_at").first(),
+            "queue": _queue(Run.objects.all()),
+            "last_campaign_check": checked.values("status", "finished_at").first(),
+            "campaign_checks": _backlog(CampaignCheck.objects.all()),
+        }
         alive = len(workers.alive())
     except Error:
         return _no_database()
@@ -50,15 +56,18 @@ def _no_database() -> HttpResponse:
 
 def _queue(runs: QuerySet[Run]) -> dict[str, int]:
     """A run that waits out blackout hours is not late."""
-    waiting = Q(status=Status.QUEUED, paused=False)
-    found = runs.filter(status__in=ACTIVE).aggregate(
+    return {**_backlog(runs.filter(paused=False)), "paused": runs.filter(status__in=ACTIVE, paused=True).count()}
+
+
+def _backlog(rows: QuerySet[Run] | QuerySet[CampaignCheck]) -> dict[str, int]:
+    waiting = Q(status=Status.QUEUED)
+    found = rows.filter(status__in=ACTIVE).aggregate(
         waiting=Count("id", filter=waiting),
-        on_hold=Count("id", filter=Q(paused=True)),
         running=Count("id", filter=Q(status=Status.RUNNING)),
         oldest=Min("queued_at", filter=waiting),
     )
     lag = max(int((timezone.now() - found["oldest"]).total_seconds()), 0) if found["oldest"] else 0
-    return {"queued": found["waiting"], "paused": found["on_hold"], "running": found["running"], "lag_seconds": lag}
+    return {"queued": found["waiting"], "running": found["running"], "lag_seconds": lag}
 
 
 class _Totals(Collector):
@@ -86,6 +95,20 @@ class _Totals(Collector):
         yield GaugeMetricFamily("seo_engine_queue_lag_seconds", "How long the oldest queued run has waited.", lag)
         unsent = access.visible(self._user, Message.objects.all()).count()
         yield GaugeMetricFamily("seo_engine_messages_waiting", "Events and alerts not yet delivered.", unsent)
+        yield from self._of_campaigns()
+
+    def _of_campaigns(self) -> Iterator[Metric]:
+        campaigns = access.visible(self._user, Campaign.objects.all())
+        backlog = _backlog(CampaignCheck.objects.filter(campaign__in=campaigns))
+        ended = CampaignCheck.objects.filter(campaign=OuterRef("id")).exclude(status__in=ACTIVE).order_by("-id")
+        failing = campaigns.alias(last=Subquery(ended.values("status")[:1])).filter(last=Status.FAILED).count()
+        for name, help, value in (
+            ("campaign_checks_queued", "Checks of backlink campaigns that wait for a worker.", backlog["queued"]),
+            ("campaign_checks_running", "Checks of backlink campaigns that are under way.", backlog["running"]),
+            ("campaign_lag_seconds", "How long the oldest queued check has waited.", backlog["lag_seconds"]),
+            ("campaigns_failing", "Campaigns whose last check failed.", failing),
+        ):
+            yield GaugeMetricFamily(f"seo_engine_{name}", help, value)
 
 
 def _labelled(name: str, help: str, label: str, values: dict[str, float]) -> Metric:
