@@ -26,7 +26,8 @@ class Text:
     """A file's lines, decoded anew for each pass: as one string, a single "€" would double its size."""
 
     def __init__(self, data: bytes, name: str) -> None:
-        self._data, self._codec = data, detect(data, _ENCODINGS).codec or "utf-8"
+        # The detector's own codecs cannot decode piece by piece.
+        self._data, self._codec = data, (detect(data, _ENCODINGS).codec or "utf-8").removeprefix("whatwg-")
         self.line_count = 1
         for block in iter(partial(self._open().read, _BLOCK), ""):
             if "\x00" in block:
