@@ -39,11 +39,3 @@ class LoggedLink(Link, frozen=True, kw_only=True):
     url: str
     #: `pending`, `undone`, `unchecked`, `confirmed` or `not_seen`.
     state: str
-
-
-class Sightings(Struct, kw_only=True):
-    """What one crawl newly found out about our links."""
-
-    confirmed: int = 0
-    not_seen: int = 0
-    cured: list[str] = []

@@ -7,8 +7,9 @@ import msgspec
 
 from linkproof import urls
 from linkproof.autolink.content import Skipped
-from linkproof.autolink.log import Batch, LoggedLink, Sightings
+from linkproof.autolink.log import Batch, LoggedLink
 from linkproof.autolink.plan import Change, Plan
+from linkproof.autolink.sightings import Sightings
 from linkproof.autolink.suggestions import Need, Suggestion, Suggestions
 from linkproof.i18n import N_, _, ngettext, number
 from linkproof.reports.audit.document import SCHEMA

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from linkproof.audit.report import Report, Status
 from linkproof.autolink.atlas import Atlas, Audited
-from linkproof.autolink.log import Sightings
+from linkproof.autolink.sightings import Sightings
 from linkproof.autolink.targets import page_key
 from linkproof.store import bulk
 from linkproof.store.models import InsertedLink, Run

@@ -3,15 +3,17 @@
 from decimal import Decimal
 
 from linkproof.audit.previous import Backlinked
-from linkproof.backlinks.life import Standing
 from linkproof.store.models import Backlink, Site
 
 
 def backlinked(site: Site) -> dict[str, Backlinked]:
     """The good links to each of the site's URLs. One that a person vouched for leads to its target."""
-    good = Backlink.objects.filter(
-        target_site=site.key, standing=Standing.OK, retired_at=None, campaign__retired_at=None
-    )
+    watched = Backlink.objects.filter(target_site=site.key, retired_at=None, campaign__retired_at=None)
+    if not watched.exists():
+        return {}
+    from linkproof.backlinks.life import Standing  # most audits need none of that package
+
+    good = watched.filter(standing=Standing.OK)
     found: dict[str, Backlinked] = {}
     counted = set()
     for source, leads_to, target, price, currency in good.order_by("id").values_list(
