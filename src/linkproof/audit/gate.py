@@ -12,7 +12,6 @@ from linkproof.audit.issues import Issue, Severity
 from linkproof.audit.report import Report
 from linkproof.errors import InputError
 from linkproof.i18n import _
-from linkproof.tables.model import MAX_BYTES
 
 
 class _Baseline(Struct):
@@ -23,6 +22,8 @@ class _Baseline(Struct):
 def read_baseline(path: Path) -> dict[str, Issue]:
     """The issues of an earlier `report.json`, by fingerprint."""
     import json  # unlike msgspec, it reads the UTF-16 that PowerShell's `>` writes
+
+    from linkproof.tables.model import MAX_BYTES
 
     try:
         with path.open("rb") as file:
@@ -35,7 +36,7 @@ def read_baseline(path: Path) -> dict[str, Issue]:
     except OSError as error:
         raise InputError(_("Cannot read {path}: {reason}.").format(path=path, reason=error.strerror)) from error
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
-        message = _("{path} is not an audit's report.json ({problem}).")
+        message = _("{path} is not an audit's report.json ({problem}). `linkproof audit --json` writes one.")
         raise InputError(message.format(path=path, problem=error)) from error
     known = [issue for issue in issues if issue.type in REGISTRY]
     for issue in known:

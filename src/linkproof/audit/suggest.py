@@ -64,8 +64,7 @@ def _is_slip(slug: str, other: str) -> bool:
     if len(slug) < 4 or slug.isdigit() or _DIGITS.findall(slug) != _DIGITS.findall(other):
         return False
     if OSA.distance(slug, other, score_cutoff=1) <= 1:
-        return max(len(slug), len(other)) > 6 or sorted(slug) == sorted(
-            other
-        )  # in a short word, another letter makes another word
+        # In a short word, another letter makes another word.
+        return max(len(slug), len(other)) > 6 or sorted(slug) == sorted(other)
     ours, theirs = ([word for word in text.split("-") if word not in _FILLERS] for text in (slug, other))
     return ours == theirs

@@ -7,11 +7,15 @@ those of `i18n`.
 import base64
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from pickle import UnpicklingError
 
+import jinja2
 import msgspec
-from jinja2 import BaseLoader, Environment, FileSystemLoader, StrictUndefined
+from jinja2 import BaseLoader, Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from linkproof import __version__, i18n, urls
@@ -59,9 +63,23 @@ def environment(loader: BaseLoader) -> Environment:
     return shared
 
 
+class _Compiled(FileSystemBytecodeCache):
+    """Compiling the templates takes longer than crawling a small site. A cache that fails costs only that time."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _self_contained() -> Environment:
     reports = environment(FileSystemLoader(TEMPLATES))
+    with suppress(OSError, RuntimeError):  # Jinja takes a temporary folder only if it is this user's alone
+        reports.bytecode_cache = _Compiled(pattern=f"linkproof-{__version__}-{jinja2.__version__}-%s")
     style = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("report.css", "audit.css"))
     script = (ASSETS / "table.js").read_text(encoding="utf-8")
     reports.globals.update(

@@ -30,9 +30,13 @@ nc ne nf ng ni nl no np nr nu nz om pa pe pf pg ph pk pl pm pn pr ps pt pw py qa
 sj sk sl sm sn so sr ss st sv sx sy sz tc td tf tg th tj tk tl tm tn to tr tt tv tw tz ua ug um us uy uz va vc ve vg vi
 vn vu wf ws ye yt za zm zw
 """
-_VALID = re.compile(
-    f"{_DEFAULT}|(?:{'|'.join(_LANGUAGES.split())})(?:-[a-z]{{4}})?(?:-(?:{'|'.join(_REGIONS.split())}))?"
-)
+_CODE = re.compile(r"([a-z]{2})(?:-[a-z]{4})?(?:-([a-z]{2}))?")
+
+
+def _is_valid(code: str) -> bool:
+    """Two letters are in a list's text only if they are one of its codes."""
+    parts = _CODE.fullmatch(code)
+    return parts[1] in _LANGUAGES and (parts[2] or "") in _REGIONS if parts else code == _DEFAULT
 
 
 def _annotated(survey: Survey) -> Iterator[tuple[Node, list[tuple[str, Node]]]]:
@@ -63,7 +67,7 @@ def hreflang_invalid_code(survey: Survey) -> Iterator[Finding]:
     """
     for node, alternates in _annotated(survey):
         for code, target in alternates:
-            if not _VALID.fullmatch(code):
+            if not _is_valid(code):
                 yield Finding(node.url, {"code": code[:50], "target": target.url})
 
 
