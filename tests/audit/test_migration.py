@@ -5,6 +5,7 @@ import pytest
 
 from linkproof.audit import migration
 from linkproof.audit.moves import read_map
+from linkproof.reports import migration as reports
 from support.pages import page
 from support.web import HANG_UP, Answer, delayed, moved, plain, sequence
 
@@ -84,6 +85,7 @@ def test_a_hidden_staging_site_can_pass(web, check):
         f"Куда\tОткуда\n{NEW}\t{OLD}",
         f"{OLD} {NEW}",
         f"from,to\n/old,{NEW}",
+        f"Redirect 301 /old {NEW}",
     ],
 )
 def test_maps_as_people_write_them(check, text):
@@ -106,6 +108,25 @@ def test_bad_input_is_one_line_and_no_request(web, check, text, flags, code, cau
     (line,) = check(text, *flags, code=code).err.splitlines()
     assert cause in line
     assert web.log == []
+
+
+@pytest.mark.parametrize("rule", ["/blog/*", "/blog/(.*)$", "/blog/:slug/"])
+def test_a_pattern_is_not_called_broken(web, check, rule):
+    outcome = check(f"old,new\n{rule},{NEW}", "--json", "--base-url", "http://shop.test")
+    assert (findings(outcome), web.log) == ([[("unverified", "pattern")]], [])
+
+
+def test_a_file_name_is_no_host_and_a_local_site_is_http():
+    Path("map.csv").write_text("old,new\nabout.html,/about/")
+    (move,) = read_map("map.csv", base_url="localhost:8000").moves
+    assert (move.old, move.new) == ("http://localhost:8000/about.html", "http://localhost:8000/about/")
+
+
+def test_each_outcome_says_what_to_do(web, check):
+    assert set(reports._ADVICE) == set(migration.Outcome) - {migration.Outcome.OK}
+    web[OLD] = moved(NEW, 302)
+    assert "Answer 301 or 308." in check(f"{OLD},{NEW}", "--out", "out").out
+    assert "Answer 301 or 308." in Path("out/migration.html").read_text()
 
 
 def test_a_row_that_was_left_out_fails_a_strict_check(check):

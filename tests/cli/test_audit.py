@@ -17,6 +17,7 @@ from support.web import Answer, plain
         (["http://[x"], 2, "http://[x"),
         (["./no-such-folder"], 2, "no-such-folder"),
         (["public"], 2, "public"),
+        (["./file"], 2, "--list"),
         ([SITE, "--exclude", "("], 2, "regular expression"),
         ([SITE, "--segment", "/city/"], 2, "group"),
         ([SITE, "--concurrency", "0"], 2, "--concurrency"),
@@ -42,6 +43,24 @@ def test_bad_input_gets_one_line_and_no_request(web, linkproof, arguments, code,
 def test_a_dead_site_is_exit_4_and_still_a_document(web, linkproof):
     outcome = linkproof("audit", "https://nowhere.invalid/", "--json", "--no-history", code=4)
     assert (outcome.json["run"]["status"], outcome.json["run"]["id"], outcome.err.count("\n")) == ("failed", None, 1)
+
+
+def test_a_failure_is_told_once(web, linkproof):
+    outcome = linkproof("audit", "nowhere.invalid", code=4)
+    assert (outcome.out, outcome.err.count("https://nowhere.invalid/: The site's name")) == ("", 1)
+    assert "the audit failed" in linkproof("report", "--run", 1).out
+
+
+def test_a_folder_with_no_address_goes_by_its_title(linkproof):
+    Path("public").mkdir()
+    assert "public/" in linkproof("audit", "public").out
+    Path("public/index.html").write_text("<title>Solar shop</title>")
+    summary = linkproof("audit", "public").out
+    assert (summary.startswith("Solar shop: 1 page"), "--base-url" in summary) == (True, True)
+    (report,) = Path("home/reports").glob("public-*.html")
+    assert "<h1>Solar shop</h1>" in report.read_text()
+    assert linkproof("report", "public").out.startswith("Solar shop: 1 page")
+    assert linkproof("audit", "public", "--base-url", SITE).out.startswith(SITE)
 
 
 def test_the_summary_names_a_dated_report(web, linkproof):

@@ -8,6 +8,9 @@ from linkproof import urls
 from linkproof.audit.settings import Settings
 from linkproof.net.addresses import is_localhost, is_public
 
+#: Where a folder is taken to be published, if nothing says where.
+NO_ADDRESS = "http://localhost/"
+
 _VERBS = (
     r"(?:log|sign)[-_]?(?:out|off)|d(?:e|%C3%A9)connexion|d(?:e|%C3%A9)sinscription|unsubscribe"
     r"|add[-_]?(?:to|2)[-_]?(?:cart|basket|bag|wishlist|compare)|remove[-_]item|delete|destroy|supprimer"
@@ -50,6 +53,7 @@ _TRACKER = re.compile(
     re.IGNORECASE,
 )
 _USER_CONTENT = re.compile(r"/(?:forums?|comments?|guestbook|users?|profiles?|members?|threads?)(?:[/.]|$)")
+_PATTERN = re.compile(r"[/.]\*(?:[/)$.]|$)|\(\.[*+]|/:[a-z_]+(?:/|$)")
 _NOT_A_NAME = re.compile(r"[!/?]|.*[=&]|(?:top|0|_|-|\.)$", re.IGNORECASE)
 
 
@@ -85,6 +89,11 @@ def is_first_page(first: str, later: str) -> bool:
 def is_archive(url: str) -> bool:
     """A later page of a list, or a list by tag, author or date, which sitemaps commonly leave out."""
     return page_number(url) > 1 or bool(_ARCHIVE.search(urls.path_and_query(url)))
+
+
+def is_pattern(url: str) -> bool:
+    """A server's rule for many URLs, such as `/blog/*`, `/(.*)` or `/:slug`."""
+    return bool(_PATTERN.search(urls.path(url)))
 
 
 def is_embed(url: str) -> bool:

@@ -129,6 +129,8 @@ class _Checker:
     async def check(self, move: Move) -> Result:
         if not move.valid:
             return _result(move, _Landing([Finding(Outcome.INVALID_URL)]))
+        if conventions.is_pattern(move.old):
+            return _result(move, _Landing([Finding(Outcome.UNVERIFIED, "pattern")]))
         if conventions.same(move.old, move.new):  # the page stays where it is
             return _result(move, await self._target(move.new))
         if conventions.acts(move.old):

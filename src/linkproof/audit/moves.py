@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from linkproof import urls
 from linkproof.audit.discover import split_credentials
+from linkproof.audit.source import parse_address
 from linkproof.errors import InputError
 from linkproof.i18n import _
 from linkproof.tables import Column, Kind, Skip, Skipped, read_table
@@ -19,6 +20,8 @@ _NEW = """new url, new urls, new, new address, new path, new page, new link, to,
     target url, target, destination url, destination, nouvelle url, nouvelles url, nouvelle adresse, nouvelle page,
     nouvelle, nouveau, url cible, url de destination, cible, vers, новый url, новый урл, новый адрес, новая ссылка,
     новая страница, новый, целевой url, куда, цель, стало"""
+# It would pass for a host's name.
+_FILE = re.compile(r"[\w.-]+\.(?:html?|php|aspx?|jsp|pdf)(?:[?#]|$)", re.IGNORECASE)
 _PASSWORD = re.compile(r"(?<=//)[^/]*@")
 
 
@@ -47,13 +50,17 @@ def read_map(source: str | PathLike[str], *, base_url: str | None = None, sheet:
         Column(name, [header.strip() for header in headers.split(",")], Kind.URL_OR_PATH, required=True)
         for name, headers in (("old", _OLD), ("new", _NEW))
     ]
+    if isinstance(source, str) and urls.is_http(source):
+        raise InputError(_("MAP is a file of old and new URLs, not an address. The site's address goes in --base-url."))
     table = read_table(source, columns, sheet=sheet)
     if not table.rows:
         raise InputError(_("{name} holds no pair of an old and a new URL.").format(name=table.name))
-    base = urls.typed(base_url) if base_url else None
+    base = parse_address(base_url) or urls.typed(base_url) if base_url else None
     origins: dict[str, tuple[str, ...]] = {}
 
     def absolute(text: str, line: int) -> str | None:
+        if _FILE.match(text):
+            text = f"/{text}"
         if text.startswith("/") and not text.startswith("//"):
             if base is None:
                 message = _("Line {line} of {name} holds a path with no site. Give the site's address with --base-url.")

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from linkproof import urls
 from linkproof.audit import discover
+from linkproof.audit.conventions import NO_ADDRESS
 from linkproof.audit.scope import Scope
 from linkproof.audit.settings import Settings
 from linkproof.audit.site import Site
@@ -75,7 +76,7 @@ def opened(target: str | Path, settings: Settings) -> Iterator[Session]:
     place = parse_target(target)
     with Client(settings.user_agent, timeout=settings.timeout, limit=_EXTERNAL_AT_ONCE) as client:
         if isinstance(place, Path):
-            base_url = urls.typed(settings.base_url or "") or own_address(place) or "http://localhost/"
+            base_url = urls.typed(settings.base_url or "") or own_address(place) or NO_ADDRESS
             yield Session(Folder(client, place, discover.split_credentials(base_url)[0]), settings)
         else:
             url, credentials = discover.split_credentials(place)

@@ -99,7 +99,7 @@ def _require_pattern(name: str, pattern: str) -> None:
     try:
         groups = re.compile(pattern).groups
     except (re.error, OverflowError, RecursionError) as error:
-        message = _("{name}: “{pattern}” is not a regular expression ({problem}).")
+        message = _("{name}: “{pattern}” is not a regular expression ({problem}). In one, .* stands for any text.")
         raise InputError(message.format(name=name, pattern=pattern, problem=error)) from error
     if name == "segment" and not groups:
         raise InputError(_("segment needs a group that names the region, as in /city/([^/]+)/."))

@@ -1,5 +1,6 @@
 """The commands. Each has a module of its own, imported only when it runs, so that `--help` is instant."""
 
+import atexit
 import gc
 import io
 import os
@@ -11,6 +12,7 @@ import click
 
 from linkproof import __version__, i18n
 from linkproof.cli.options import CONTEXT, lang_option
+from linkproof.cli.printing import print_lines
 from linkproof.errors import Exit, LinkproofError
 from linkproof.i18n import _
 
@@ -42,6 +44,15 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return _load(cmd_name) if cmd_name in COMMANDS else None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from linkproof.cli.mistakes import no_such_command
+
+            raise no_such_command(args[0], ctx, COMMANDS)
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
@@ -52,7 +63,7 @@ def _load(name: str) -> click.Command:
     return command
 
 
-@click.group(cls=LazyGroup, context_settings=CONTEXT)
+@click.group(cls=LazyGroup, context_settings=CONTEXT, epilog="New here? Try `linkproof demo`.")
 @click.version_option(__version__, "-V", "--version", prog_name="linkproof")
 @lang_option
 def linkproof() -> None:
@@ -63,6 +74,7 @@ def _tune() -> None:
     """For our own process only: a program that uses the Python API keeps its own choices."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin on the cores that we need
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # or Python searches every object for cycles as it exits
 
 
 def main() -> NoReturn:
@@ -88,7 +100,9 @@ def invoke(command: click.Command, name: str, arguments: list[str]) -> int:
         error.show()
         return Exit.BAD_INPUT
     except click.ClickException as error:
-        message, code = error.format_message(), Exit.BAD_INPUT
+        from linkproof.cli.mistakes import explain
+
+        message, code = explain(error, name), Exit.BAD_INPUT
     except LinkproofError as error:
         message, code = str(error), error.exit_code
     except (click.Abort, KeyboardInterrupt):
@@ -96,5 +110,5 @@ def invoke(command: click.Command, name: str, arguments: list[str]) -> int:
     except OSError as error:  # standard output itself, on a full disk
         message, code = _("Cannot write the output: {reason}.").format(reason=error.strerror), Exit.CANNOT_WRITE
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python fails again as it flushes at exit
-    click.echo(f"{name}: {printable(message)}", err=True)
+    print_lines([f"{name}: {printable(message)}"], err=True)
     return code

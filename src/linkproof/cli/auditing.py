@@ -1,9 +1,10 @@
 """The work behind `linkproof audit`, kept apart so that its `--help` imports none of it."""
 
+import os
 import re
-import sys
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,12 @@ from linkproof.audit.previous import Previous
 from linkproof.audit.running import Phase
 from linkproof.audit.source import parse_target
 from linkproof.cli import showing
+from linkproof.cli.printing import print_lines
 from linkproof.cli.running import interruptible, progress_bar
 from linkproof.errors import Exit, InputError
 from linkproof.i18n import N_, _, ngettext, number
 from linkproof.reports import files
+from linkproof.reports.audit import words
 
 _PHASES = {
     Phase.DISCOVER: N_("Reading robots.txt and sitemaps"),
@@ -48,7 +51,7 @@ class Job:
             if (target := next(filter(None, listed), None)) is None:
                 raise InputError(_("Name the site's URL or a folder, as in: linkproof audit https://example.com/"))
             target = f"{urls.origin(target)}/"
-        self._target = parse_target(target)
+        self._target = _target(target)
         if self._settings.base_url and not isinstance(self._target, Path):
             raise InputError(
                 _("--base-url is for a folder, and {target} is not one.").format(target=urls.origin(self._target))
@@ -59,8 +62,12 @@ class Job:
         from linkproof.reports.audit import plan
 
         settings = self._stored_settings() if self._history else self._settings
-        found = preview(self._target, settings)
-        click.echo(plan.document(found, settings) if as_json else "\n".join(plan.lines(found, settings)))
+        with progress_bar(_(_PHASES[Phase.DISCOVER])):
+            found = preview(self._target, settings)
+        if as_json:
+            click.echo(plan.document(found, settings))
+        else:
+            print_lines(plan.lines(found, settings))
         return showing.conclude(found.run)
 
     def _stored_settings(self) -> Settings:
@@ -85,16 +92,16 @@ class Job:
                 resume, accepted, stop.is_set, lambda state: show(_(_PHASES[state.phase]), state.done, state.total)
             )
         if resume and not report.run.resumed and report.run.status is not Status.FAILED:
-            click.echo(
-                _("There was no unfinished crawl with these settings, so this one began at the start."), err=True
-            )
+            message = _("There was no unfinished crawl with these settings, so this one began at the start.")
+            print_lines([message], err=True)
         if accepted is not None:
             gate.compare(report, accepted)
-        showing.show(report, as_json=as_json, out=out)
+        write = partial(showing.all_files, report, out) if out else None
+        if default_folder and report.pages:
+            write = partial(self._write_dated, report, default_folder)
+        showing.show(report, write, as_json=as_json, summary=report.run.status is not Status.FAILED)
         if report.run.id and not as_json:
             _show_sightings(report.run.id)
-        if default_folder and report.pages:
-            _write_dated(report, default_folder)
         code = showing.conclude(report.run, explained=not as_json)
         return _gate(report, Severity(fail_on), accepted) if fail_on and code is Exit.OK else code
 
@@ -117,6 +124,26 @@ class Job:
                 self._target, self._flags, resume=resume, baseline=baseline, stop=stop, progress=progress
             )
 
+    def _write_dated(self, report: Report, folder: Path) -> Path:
+        from linkproof.reports.audit.output import write_html
+
+        site = Path(self._target).resolve().name if words.has_no_address(report) else urls.authority(report.run.site)
+        name = re.sub(r"[^\w.-]+", "-", site)[:100]
+        stem = files.free_stem(folder, f"{name}-{datetime.now().astimezone().date()}", [".html"])
+        write_html(report, path := folder / f"{stem}.html")
+        return path
+
+
+def _target(text: str) -> str | Path:
+    try:
+        return parse_target(text)
+    except InputError as error:
+        if os.path.isfile(text) and not text.lower().endswith((".html", ".htm")):  # noqa: PTH113 (Path may raise)
+            advice = _("To audit the URLs in a file, pass it with --list.")
+        else:
+            advice = _("Name a site, as in https://example.com/, or the folder that holds its HTML files.")
+        raise InputError(f"{error} {advice}") from error
+
 
 def _show_sightings(run: int) -> None:
     from linkproof.store import database
@@ -131,15 +158,6 @@ def _show_sightings(run: int) -> None:
         click.echo("\n".join(autolink.sightings(found)))
 
 
-def _write_dated(report: Report, folder: Path) -> None:
-    from linkproof.reports.audit.output import write_html
-
-    name = re.sub(r"[^\w.-]+", "-", urls.authority(report.run.site))[:100]
-    stem = files.free_stem(folder, f"{name}-{datetime.now().astimezone().date()}", [".html"])
-    write_html(report, path := folder / f"{stem}.html")
-    showing.name_report(path)
-
-
 def _gate(report: Report, severity: Severity, baseline: dict[str, Issue] | None) -> Exit:
     if count := len(gate.tripping(report, severity, baseline)):
         if baseline is None:
@@ -150,5 +168,5 @@ def _gate(report: Report, severity: Severity, baseline: dict[str, Issue] | None)
         message = _("--fail-on {level}: the crawl is incomplete, so the site cannot pass.")
     else:
         return Exit.OK
-    print(message.format(level=severity, count=number(count)), file=sys.stderr)
+    print_lines([message.format(level=severity, count=number(count))], err=True)
     return Exit.GATE

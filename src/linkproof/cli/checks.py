@@ -1,15 +1,13 @@
 """linkproof checks"""
 
 import json
-import shutil
-import sys
-import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
 from linkproof.cli.options import CONTEXT, json_option, lang_option
+from linkproof.cli.printing import print_lines
 from linkproof.i18n import _
 
 if TYPE_CHECKING:
@@ -31,7 +29,7 @@ def command(name: str | None, as_json: bool) -> None:
         document = catalogue.fields(check) if check else {"checks": every}
         click.echo(json.dumps({"schema": 1, **document}, ensure_ascii=False, indent=1))
     else:
-        click.echo("\n".join(_explained(check) if check else _listed()))
+        print_lines(_explained(check) if check else _listed())
 
 
 def _listed() -> Iterator[str]:
@@ -45,7 +43,7 @@ def _listed() -> Iterator[str]:
         for check in checks:
             severity = paint(f"{_(words.SEVERITIES[check.severity]):{levels}}", COLOURS[check.severity])
             name = check.type if check.default else f"{check.type}*"
-            yield f"  {name:{names}} {severity}  {_wrapped(_(check.what), names + levels + 5)}"
+            yield f"  {name:{names}} {severity}  {_(check.what)}"
         yield ""
     yield _("* Off until you pass --enable TYPE. `linkproof checks TYPE` explains a check.")
 
@@ -55,16 +53,8 @@ def _explained(check: "Check") -> Iterator[str]:
     from linkproof.reports.audit.terminal import COLOURS, paint
 
     yield f"{paint(check.type, bold=True)} · {paint(_(words.SEVERITIES[check.severity]), COLOURS[check.severity])}"
-    yield _wrapped(_(check.what), 0)
+    yield _(check.what)
     for label, text in words.advice(check.type):
-        yield f"\n{paint(label, bold=True)}\n  {_wrapped(text, 2)}"
+        yield from ("", paint(label, bold=True), f"  {text}")
     if notes := list(catalogue.notes(check)):
-        yield "\n" + _wrapped(" ".join(notes), 0)
-
-
-def _wrapped(text: str, indent: int) -> str:
-    """Text that starts in this column, and stays in it. In a pipe, one line is easier to search."""
-    if not sys.stdout.isatty():
-        return text
-    width = max(shutil.get_terminal_size().columns - indent - 1, 30)
-    return ("\n" + " " * indent).join(textwrap.wrap(text, width, break_on_hyphens=False))
+        yield from ("", " ".join(notes))

@@ -3,11 +3,13 @@
 import os
 import shlex
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import click
 
 from linkproof.cli.options import CONTEXT, lang_option
+from linkproof.cli.printing import print_lines
 from linkproof.errors import Exit, InputError
 from linkproof.i18n import _
 
@@ -55,17 +57,16 @@ def _serve(port: int) -> Exit:
 
 def _report(out: Path | None) -> Exit:
     from linkproof import demo
-    from linkproof.cli import backlinks
+    from linkproof.cli import backlinks, showing
     from linkproof.reports import files
-    from linkproof.reports.audit import output, terminal
 
     folder = out or Path(tempfile.mkdtemp(prefix="linkproof-demo-"))
     files.prepare_folder(folder)
     with demo.serve() as sample:
         _announce(_("1. A site audit. The sample shop is audited, changed by a release, and audited again."))
         report = demo.audit_twice(sample)
-        page = output.write_all(report, folder / "audit")[0]
-        click.echo("\n".join([*terminal.summary(report), terminal.paint(_("Report: {path}").format(path=page)), ""]))
+        showing.show(report, partial(showing.all_files, report, folder / "audit"), as_json=False)
+        click.echo()
 
         _announce(_("2. A backlink check. A vendor says that it placed these links to the shop."))
         files.write_text(delivery := folder / "delivery.csv", [sample.delivery])
@@ -73,7 +74,7 @@ def _report(out: Path | None) -> Exit:
         if code := backlinks.command.main(arguments, standalone_mode=False):
             return Exit(code)
     _show_auto_linking(folder)
-    click.echo("\n" + _("Open the two HTML reports in a browser. Then try your own site: linkproof audit URL"))
+    print_lines(["", _("Open the two HTML reports in a browser. Then try your own site: linkproof audit URL")])
     return Exit.OK
 
 
@@ -91,4 +92,4 @@ def _show_auto_linking(folder: Path) -> None:
 def _announce(step: str) -> None:
     from linkproof.reports.audit.terminal import paint
 
-    click.echo(paint(step, "blue", bold=True) + "\n")
+    print_lines([paint(step, "blue", bold=True), ""])

@@ -4,7 +4,7 @@ import click
 
 from linkproof.cli.options import CONTEXT, lang_option
 from linkproof.errors import InputError
-from linkproof.i18n import _, ngettext
+from linkproof.i18n import _, ngettext, number
 
 
 @click.command(context_settings=CONTEXT)
@@ -30,6 +30,8 @@ def command(kind: str, url: str, reason: str | None, undo: bool, site: str | Non
             sites.require(site) if site else None, checks.find(kind).type, url, None if undo else reason
         )
     if undo:
-        click.echo(ngettext("{count} issue counts again.", "{count} issues count again.", count).format(count=count))
+        click.echo(
+            ngettext("{count} issue counts again.", "{count} issues count again.", count).format(count=number(count))
+        )
     else:
-        click.echo(ngettext("Muted {count} issue.", "Muted {count} issues.", count).format(count=count))
+        click.echo(ngettext("Muted {count} issue.", "Muted {count} issues.", count).format(count=number(count)))

@@ -1,8 +1,35 @@
-"""Plain tables for the listing commands."""
+"""Lines and plain tables for a terminal."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
 
 import click
+
+_NARROWEST = 25
+
+
+def print_lines(lines: Iterable[str], *, err: bool = False) -> None:
+    """A terminal gets them folded between words. In a pipe, a whole line is easier to search."""
+    if (sys.stderr if err else sys.stdout).isatty():
+        from shutil import get_terminal_size
+
+        width = get_terminal_size().columns - 1
+        lines = [folded(line, width) for line in lines]
+    click.echo("\n".join(lines), err=err)
+
+
+def folded(line: str, width: int) -> str:
+    """Two spaces end a column, and the last column's text stays in it. A URL is never cut."""
+    from textwrap import wrap
+
+    if len(click.unstyle(line)) <= width:
+        return line
+    head = "".join(line.rpartition("  ")[:2])
+    if len(click.unstyle(head)) > width - _NARROWEST:
+        head = line.removesuffix(line.lstrip())
+    indent = len(click.unstyle(head))
+    parts = wrap(line[len(head) :], max(width - indent, _NARROWEST), break_long_words=False, break_on_hyphens=False)
+    return head + ("\n" + " " * indent).join(parts)
 
 
 def print_table(rows: Sequence[Sequence[str]], sides: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from linkproof.cli.options import CONTEXT, Seconds, json_option, lang_option
+from linkproof.cli.printing import print_lines
 from linkproof.errors import Exit
 from linkproof.i18n import _
 
@@ -33,6 +34,7 @@ def command(source: str, sheet: str | None, strict: bool, as_json: bool, out: Pa
     """Check a migration: each old URL reaches its new one in one permanent hop, and that page is indexable.
 
     MAP is a text, CSV, TSV or XLSX file with a column of old URLs and a column of new ones. - is standard input.
+    For example: linkproof redirects moves.csv --base-url https://shop.example --out migration
     """
     from linkproof.audit import Settings, migration
     from linkproof.audit.moves import read_map
@@ -47,9 +49,14 @@ def command(source: str, sheet: str | None, strict: bool, as_json: bool, out: Pa
         files.prepare_folder(out)
     with interruptible() as stop, progress_bar() as show:
         report = migration.check(plan, settings, stop=stop.is_set, progress=lambda *count: show(_("Checking"), *count))
-    click.echo(shown.to_json(report) if as_json else "\n".join(shown.summary(report)))
-    if out:
-        page = shown.write_all(report, out)[0]
+    try:  # the files come first: a pipe that closes early must not cost them
+        page = shown.write_all(report, out)[0] if out else None
+    finally:
+        if as_json:
+            click.echo(shown.to_json(report))
+        else:
+            print_lines(shown.summary(report))
+    if page:
         click.echo(printable(_("Report: {path} (also .csv and .json)").format(path=page)), err=as_json)
     elif not (as_json or report.passed):
         click.echo(_("--out DIR writes a report with every row."))

@@ -1,5 +1,6 @@
 """linkproof report"""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -30,4 +31,4 @@ def command(target: str | None, run: int | None, against: int | None, as_json: b
         report = history.load(history.find_run(earlier.site if earlier and not run else site, run), earlier)
     if out:
         files.prepare_folder(out)
-    showing.show(report, as_json=as_json, out=out)
+    showing.show(report, partial(showing.all_files, report, out) if out else None, as_json=as_json)

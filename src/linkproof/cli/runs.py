@@ -18,7 +18,7 @@ def command(target: str | None, limit: int, as_json: bool) -> None:
     """List the stored runs, newest first."""
     import msgspec
 
-    from linkproof.reports.audit import document
+    from linkproof.reports.audit import document, words
     from linkproof.store import database
 
     with database.opened():
@@ -34,5 +34,6 @@ def command(target: str | None, limit: int, as_json: bool) -> None:
     rows = [[_("Run"), _("Started"), _("Status"), _("Pages"), _("Issues"), _("Site")]]
     for run in runs:
         started = f"{run.started_at.astimezone():%Y-%m-%d %H:%M}"
-        rows.append([str(run.id), started, run.status, number(run.pages_crawled), number(run.issues_found), run.site])
+        status = _(words.STATUSES[run.status])
+        rows.append([str(run.id), started, status, number(run.pages_crawled), number(run.issues_found), run.site])
     print_table(rows, "><<>><")

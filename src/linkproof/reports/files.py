@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import errno
 import io
 import os
 import tempfile
@@ -21,7 +22,12 @@ def _failing_clearly(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         reason = error.strerror or str(error)
-        raise OutputError(_("Cannot write to {path}: {reason}.").format(path=path, reason=reason)) from error
+        message = _("Cannot write to {path}: {reason}.").format(path=path, reason=reason)
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        advice = (
+            _("Free some space, or choose another folder.") if full else _("Choose a folder that you can write to.")
+        )
+        raise OutputError(f"{message} {advice}") from error
 
 
 def prepare_folder(folder: Path) -> None:

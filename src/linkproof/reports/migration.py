@@ -35,6 +35,7 @@ OUTCOMES: dict[Outcome, tuple[str, Tone]] = {
 
 _CAUSES = FAILURES | {
     "acts": N_("not requested, because the URL would act"),
+    "pattern": N_("a pattern: list URLs that it stands for instead"),
     "robots_unreadable": N_("robots.txt could not be read"),
 }
 _DETAILS = {
@@ -43,6 +44,21 @@ _DETAILS = {
     Outcome.TARGET_BLOCKED: N_("by the rule {detail}"),
     Outcome.TARGET_CANONICALISED: N_("its canonical is {detail}"),
     Outcome.CHAIN: N_("goes through {detail}"),
+}
+_ADVICE = {
+    Outcome.INVALID_URL: N_("Correct the address in the map."),
+    Outcome.OLD_BROKEN: N_("Add a 301 redirect from the old URL to the new one."),
+    Outcome.REDIRECT_BROKEN: N_("Repair the rule, so that it leads straight to the new URL."),
+    Outcome.NOT_REDIRECTED: N_("Add a 301 redirect from the old URL to the new one."),
+    Outcome.WRONG_TARGET: N_("Correct the rule, or the map if the rule is right."),
+    Outcome.TARGET_BROKEN: N_("Publish the new page, or redirect to one that exists."),
+    Outcome.TARGET_REDIRECTS: N_("Put the final URL in the rule and in the map."),
+    Outcome.TARGET_BLOCKED: N_("Allow the new URL in robots.txt. Before the launch, pass --staging."),
+    Outcome.TARGET_NOINDEX: N_("Remove noindex from the new page. Before the launch, pass --staging."),
+    Outcome.TARGET_CANONICALISED: N_("Redirect to the canonical URL, or correct the page's canonical."),
+    Outcome.TEMPORARY: N_("Answer 301 or 308."),
+    Outcome.CHAIN: N_("Repair the rule, so that it leads straight to the new URL."),
+    Outcome.UNVERIFIED: N_("Check the address, and that the server is up and lets us in. Then try again."),
 }
 _COLOURS = {"good": "green", "warn": "yellow", "bad": "red"}
 _CSV_COLUMNS = ("line", "old_url", "new_url", "outcome", "findings", "detail", "hops", "final_url", "status")
@@ -108,6 +124,8 @@ def summary(report: Report) -> Iterator[str]:
         for row in rows[:each]:
             parts = [_("line {line}").format(line=row.line), urls.readable(row.old_url), _detail(row.findings[0])]
             yield printable("      " + " · ".join(part[:200] for part in parts if part))
+        if rows:
+            yield "      " + paint(f"→ {_(_ADVICE[rows[0].outcome])}", "green")
     yield from (paint(remark, "yellow") for remark in _remarks(report))
 
 
@@ -139,6 +157,7 @@ def _row(row: Result) -> list[object]:
 
 def _page(report: Report) -> Iterator[str]:
     outcomes = {str(key): (_(name), tone) for key, (name, tone) in OUTCOMES.items()}
+    seen = {row.outcome for row in report.results}
     fields = [
         Field("line", _("Line"), "number", show="wide"),
         Field("outcome", _("Outcome"), "badge", outcomes, filter=True),
@@ -152,6 +171,7 @@ def _page(report: Report) -> Iterator[str]:
         moment=words.moment(report.started_at),
         totals=_totals(report),
         bars=_bars(report),
+        advice=[(*outcomes[key], _(text)) for key, text in _ADVICE.items() if key in seen],
         remarks=list(_remarks(report)),
         columns=_columns(report),
         table=DataTable("moves", fields, map(_record, report.results)),

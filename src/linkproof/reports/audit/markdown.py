@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from linkproof import urls
 from linkproof.audit.fixes import Task
 from linkproof.audit.issues import Issue
 from linkproof.audit.report import Report
@@ -18,7 +17,7 @@ _LISTED = 50
 
 def document(report: Report, tasks: list[Task]) -> Iterator[str]:
     run, wording = report.run, Wording(report.run.site)
-    yield f"# {plain(words.pair(_('Site audit'), urls.readable(run.site)))}\n\n"
+    yield f"# {plain(words.pair(_('Site audit'), words.site_name(report)))}\n\n"
     totals = [words.moment(run.started_at), words.pages(run.pages_crawled), words.issues(len(report.issues))]
     yield " · ".join(totals) + "\n"
     if problem := words.explain(run):

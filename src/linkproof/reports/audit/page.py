@@ -1,9 +1,9 @@
 """report.html. The fix list is plain HTML, so that it prints; issues and pages are data that a script pages through."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
-from linkproof import urls
 from linkproof.audit.fixes import Task
 from linkproof.audit.issues import SOURCES_SHOWN, Issue, State
 from linkproof.audit.report import PageRow, Report
@@ -26,7 +26,7 @@ def document(report: Report, tasks: list[Task]) -> Iterator[str]:
         "audit.html",
         report=report,
         run=report.run,
-        name=urls.readable(report.run.site).partition("://")[2].removesuffix("/"),
+        name=re.sub(r"^https?://|/$", "", words.site_name(report)),
         tasks=tasks,
         words=words,
         wording=wording,

@@ -30,7 +30,7 @@ def summary(report: Report) -> list[str]:
     result = (
         _("the audit failed") if failed else f"{words.pages(run.pages_crawled)}, {words.issues(len(report.issues))}"
     )
-    lines = [paint(words.pair(run.site, result), bold=True)]
+    lines = [paint(words.pair(words.site_name(report), result), bold=True)]
     if problem := words.explain(run):
         lines.append(paint(problem, "red" if failed else "yellow"))
     if failed:
@@ -39,6 +39,8 @@ def summary(report: Report) -> list[str]:
         lines += ["", paint(_("Fix first"), bold=True), *_tasks(tasks, Wording(run.site))]
     else:
         lines.append(paint(words.nothing_to_fix(report.run), "green" if run.pages_crawled and not problem else None))
+    if advice := words.address_advice(report):
+        lines += ["", paint(advice, "yellow")]
     facts = list(_facts(report))
     width = max((len(label) for label, _text in facts), default=0)
     return lines + [""] * bool(facts) + [printable(f"{label:{width}}  {text}") for label, text in facts]

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from linkproof import urls
 from linkproof.audit.checks import REGISTRY
+from linkproof.audit.conventions import NO_ADDRESS
 from linkproof.audit.fixes import Task
 from linkproof.audit.issues import Issue, Severity, Source, State
 from linkproof.audit.report import Load, Reason, Report, Run, Status
@@ -124,6 +126,26 @@ def nothing_to_fix(run: Run) -> str:
     if run.pages_crawled:
         return _("No issue was found in the part that was crawled. The rest is unknown.")
     return _("Nothing was audited.")
+
+
+def has_no_address(report: Report) -> bool:
+    """A folder that does not say where it is published is read as if it were on this machine."""
+    return report.run.site == NO_ADDRESS and not report.load.requests and report.run.status is not Status.FAILED
+
+
+def site_name(report: Report) -> str:
+    if not has_no_address(report):
+        return urls.readable(report.run.site)
+    title = next((page.title for page in report.pages if page.url == report.run.site), None)
+    return (title or _("A site's files"))[:100]
+
+
+def address_advice(report: Report) -> str | None:
+    if not has_no_address(report):
+        return None
+    if not report.run.pages_crawled:
+        return _("Name the folder that the site's build writes its HTML files to, such as public/.")
+    return _("The site's address is not known, so its absolute links count as external. Give it with --base-url.")
 
 
 def moment(when: datetime) -> str:

@@ -1,0 +1,32 @@
+import click
+import pytest
+
+from linkproof.cli.printing import folded
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["audti"], "Did you mean audit?"),
+        (["https://site.test/"], "`linkproof audit https://site.test/`"),
+        (["help"], "`linkproof --help`"),
+        (["audit", "--outt", "x"], "Did you mean --out? See `linkproof audit --help`."),
+        (["audit", "a", "b"], "(b). See `linkproof audit --help`."),
+        (["redirects"], "MAP is missing. See `linkproof redirects --help`."),
+        (["redirects", "https://site.test/"], "--base-url"),
+    ],
+)
+def test_a_mistake_gets_a_next_step(linkproof, arguments, advice):
+    (line,) = linkproof(*arguments, code=2).err.splitlines()
+    assert advice in line
+
+
+def test_a_long_line_is_folded_inside_its_column():
+    url = "https://site.test/a-very-long-address-that-must-stay-whole"
+    line = f"  {click.style('High', 'yellow')}    Pages of one language have the same title, as {url} has"
+    assert click.unstyle(folded(line, 45)).splitlines() == [
+        "  High    Pages of one language have the same",
+        "          title, as",
+        f"          {url}",
+        "          has",
+    ]
