@@ -8,8 +8,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from django.db import connection
 
-from linkproof.store import database
+from linkproof.store import database, schema
 from support.audits import SITE, serve
 from support.commands import LINKPROOF
 from support.pages import anchors, page
@@ -20,6 +21,31 @@ FILE = Path("home/linkproof.sqlite3")
 def test_the_migrations_match_the_models():
     command = [sys.executable, "-m", "django", "makemigrations", "--check", "--settings=linkproof.store.settings"]
     assert subprocess.run(command, check=False).returncode == 0
+
+
+def tables():
+    """Each column, index and constraint, and the migrations on record."""
+    found = set()
+    with connection.cursor() as cursor:
+        for table in connection.introspection.table_names(cursor):
+            columns = connection.introspection.get_table_description(cursor, table)
+            rules = connection.introspection.get_constraints(cursor, table).items()
+            found |= {(table, column) for column in columns}
+            # SQLite numbers those that have no name.
+            found |= {(table, name.startswith(("__", "fk_")) or name, str(rule)) for name, rule in rules}
+        cursor.execute("SELECT name FROM django_migrations")
+        return found | set(cursor.fetchall())
+
+
+def test_a_new_database_is_what_the_migrations_would_make(any_database):
+    with database.opened():
+        created = tables()
+        with connection.schema_editor() as editor:
+            for table in connection.introspection.table_names():
+                editor.execute(editor.sql_delete_table % {"table": table})
+        assert connection.introspection.table_names() == []
+        schema.migrate()
+        assert tables() == created
 
 
 def test_first_use_by_several_processes_at_once(any_database):

@@ -1,4 +1,4 @@
-"""Opening the database: its address, its migrations, and its errors."""
+"""Opening the database: its address, and its errors."""
 
 import os
 from collections.abc import Iterator
@@ -8,20 +8,19 @@ from typing import Any
 
 import django
 from django.conf import settings
-from django.db import Error, connection, connections
+from django.db import Error, connections
 from filelock import FileLock
 
 from linkproof import home
 from linkproof.errors import InputError, OutputError
 from linkproof.i18n import _
-from linkproof.store import outages
+from linkproof.store import outages, schema
 from linkproof.store import settings as store_settings
 
 BUSY_SECONDS = 15
 
 _SQLITE = "django.db.backends.sqlite3"
 _POSTGRESQL = "django.db.backends.postgresql"
-_MIGRATION_LOCK = 0x4C50
 
 _current: dict[str, Any] = {}
 
@@ -77,8 +76,7 @@ def _connect(found: dict[str, Any]) -> None:
     _set_up(dict(found))
     # Switching a new SQLite file to WAL does not wait for other processes, so even connecting takes the lock.
     with FileLock(locks / "migrate"):
-        if _missing_migrations():
-            _migrate()
+        schema.bring_up_to_date()
     _current.update(found)
 
 
@@ -92,29 +90,3 @@ def _set_up(database: dict[str, Any]) -> None:
     connections.settings["default"] = connections.configure_settings({"default": database})["default"]
     with suppress(AttributeError):
         del connections["default"]
-
-
-def _missing_migrations() -> set[str]:
-    """Asked by hand, because loading Django's migration machinery would slow every command down."""
-    ours = {file.stem for file in Path(__file__).with_name("migrations").glob("[0-9]*.py")}
-    with connection.cursor() as cursor:
-        if "django_migrations" not in connection.introspection.table_names(cursor):
-            return ours
-        cursor.execute("SELECT name FROM django_migrations WHERE app = 'store'")
-        applied = {name for (name,) in cursor.fetchall()}
-    if applied - ours:
-        raise InputError(_("The database was written by a newer Linkproof. Upgrade this one to open it."))
-    return ours - applied
-
-
-def _migrate() -> None:
-    from django.db.migrations.executor import MigrationExecutor
-
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":  # other machines share it; closing the connection lets go
-            cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-    try:
-        executor = MigrationExecutor(connection)
-        executor.migrate(executor.loader.graph.leaf_nodes())
-    finally:
-        connection.close()
