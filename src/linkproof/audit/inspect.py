@@ -1,6 +1,7 @@
 """From a response to its record. This is the crawl's heavy step, and the one that parser processes take over."""
 
 from array import array
+from functools import lru_cache
 from urllib.parse import unquote
 
 from msgspec import Raw
@@ -111,11 +112,18 @@ def _visit(page: Page, answer: Answer, summary: Summary) -> Visit:
             unmarked = {url for at, url in enumerate(linked) if at not in indexes}
             for at in indexes:
                 marks[at] |= 0 if linked[at] in unmarked else mark
-    targets = [linked[at] for at in kept]
-    anchors = [links.anchors[at] for at in kept]
-    lines = [links.lines[at] for at in kept]
-    flags = bytearray([marks[at] for at in kept])
+    targets: list[str] = []
+    anchors: list[str] = []
+    lines: list[int | None] = []
+    flags = bytearray()
 
+    def add(indexes: list[int], kind: int) -> None:
+        targets.extend(map(linked.__getitem__, indexes))
+        anchors.extend(map(links.anchors.__getitem__, indexes))
+        lines.extend(map(links.lines.__getitem__, indexes))
+        flags.extend([kind | marks[at] for at in indexes])
+
+    add(kept, Kind.LINK.value)
     others: dict[tuple[str, Kind], int | None] = {}
     for resource in page.resources:
         others.setdefault((resource.url, _KINDS.get(resource.kind, Kind.EMBED)), resource.line)
@@ -132,22 +140,25 @@ def _visit(page: Page, answer: Answer, summary: Summary) -> Visit:
         anchors.append("")
         lines.append(line)
 
-    fragments = []
-    for (url, name), at in _fragments(page).items():
-        targets.append(url)
-        flags.append(Kind.FRAGMENT | marks[at])
-        anchors.append(links.anchors[at])
-        lines.append(links.lines[at])
-        fragments.append(name)
-    return Visit(page.url, answer, targets, bytes(flags), len(kept), fragments, Raw(encode(Places(anchors, lines))))
+    fragments = _fragments(page)
+    add(list(fragments.values()), Kind.FRAGMENT.value)
+    names = [name for _url, name in fragments]
+    return Visit(page.url, answer, targets, bytes(flags), len(kept), names, Raw(encode(Places(anchors, lines))))
 
 
 def _fragments(page: Page) -> dict[tuple[str, str], int]:
     """The first link to each `#name` that is not already known to exist."""
     found: dict[tuple[str, str], int] = {}
+    here, names, hooks = page.url, page.names, page.links.hooks
     for at, target in enumerate(page.links.targets):
-        if target and target[1] and not (target[0] == page.url and target[1] in page.names):
-            url, name = target[0], unquote(target[1]).partition(":~:")[0]
-            if urls.is_http(url) and conventions.names_an_element(name) and at not in page.links.hooks:
-                found.setdefault((url, name), at)
+        if not target or not target[1] or (target[0] == here and target[1] in names) or at in hooks:
+            continue
+        if name := _name(target):
+            found.setdefault((target[0], name), at)
     return found
+
+
+@lru_cache(maxsize=4096)
+def _name(target: tuple[str, str]) -> str:
+    name = unquote(target[1]).partition(":~:")[0]
+    return name if urls.is_http(target[0]) and conventions.names_an_element(name) else ""

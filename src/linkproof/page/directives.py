@@ -70,7 +70,7 @@ class Refresh(Struct, frozen=True, array_like=True):
 
 def robots_rules(response: Response, document: Document | None) -> list[RobotsRule]:
     rules = [rule for value in response.header_values("x-robots-tag") for rule in _header_rules(value)]
-    for meta in document.tree.iter_elements("meta") if document else ():
+    for meta in document.tree.find_all("meta") if document else ():
         if (name := (meta.attr("name") or "").strip().lower()) in _BOTS:
             rules.append(RobotsRule(name, _words(meta.attr("content") or ""), meta.html[:300], meta.source_line))
     return rules
@@ -111,7 +111,7 @@ def relations(document: Document) -> list[Relation]:
         rel = tokens(given.get("rel"))
         if "canonical" in rel or "alternate" in rel:
             found.append(Relation(rel, href, _page(urls.resolve(document.url, href)), _qualifiers(given), None))
-    for element in document.tree.iter_elements("link"):
+    for element in document.tree.find_all("link"):
         rel = tokens(element.attr("rel"))
         if "canonical" in rel or "alternate" in rel:
             href = element.attr("href") or ""
@@ -132,7 +132,7 @@ def _page(url: str | None) -> str | None:
 def refresh(document: Document) -> Refresh | None:
     """A Refresh header or meta element that leads to another page. One inside `<noscript>` is only text."""
     candidates: list[tuple[str, int | None]] = [(value, None) for value in document.response.header_values("refresh")]
-    for meta in document.tree.iter_elements("meta"):
+    for meta in document.tree.find_all("meta"):
         if (meta.attr("http-equiv") or "").strip().lower() == "refresh":
             candidates.append((meta.attr("content") or "", meta.source_line))
     for content, line in candidates:

@@ -30,7 +30,10 @@ _memo_size = 0
 
 
 class Document:
-    """The tree that a browser with scripts switched on builds, before any script runs, less its templates."""
+    """The tree that a browser with scripts switched on builds, before any script runs, less its templates.
+
+    A search for one tag with `find_all` or `select` uses the parser's index. Any other walks the whole tree.
+    """
 
     def __init__(self, response: Response) -> None:
         self.response = response
@@ -39,7 +42,7 @@ class Document:
             tree = turbohtml.parse(response.body, encoding=response.charset, detect_encoding=True, scripting=True)
         except LookupError:  # a label that browsers do not know counts as none
             tree = turbohtml.parse(response.body, detect_encoding=True, scripting=True)
-        self.tree = tree.remove("template")
+        self.tree = tree.remove("template") if tree.find("template") else tree
         self.encoding = (tree.encoding or "utf-8").lower()
         element = tree.select_one("base[href]")
         base = urls.resolve(self.url, element.attr("href") or "") if element else None
@@ -82,7 +85,7 @@ class Document:
 
     def noscripts(self, holding: str) -> Iterator[tuple[Element, Element]]:
         """Each `<noscript>` whose source holds this lower-case text, with its content parsed."""
-        for element in self.tree.iter_elements("noscript"):
+        for element in self.tree.find_all("noscript"):
             if holding in (source := element.text).lower():
                 yield element, turbohtml.parse_fragment(source).remove("template")
 

@@ -68,8 +68,7 @@ def read(response: Response) -> Page:
     head, relations = read_head(document), directives.relations(document)
     robots, refresh = directives.robots_rules(response, document), directives.refresh(document)
     resources, images, scripted = read_resources(document), read_images(document), read_scripted_links(document)
-    empty_root = has_empty_app_root(document)
-    code = (script for script in tree.iter_elements("script") if "json" not in (script.attr("type") or ""))
+    code = (script for script in tree.find_all("script") if "json" not in (script.attr("type") or ""))
     scripts = "\n".join(script.text for script in code)
     names = {element.attr("id") or "" for element in tree.select("[id]")}
     names.update(element.attr("name") or "" for element in tree.select("a[name]"))
@@ -79,11 +78,11 @@ def read(response: Response) -> Page:
     unscripted = [(link, at.source_line) for at, inner in document.noscripts("<a ") for link in inner.select("a[href]")]
 
     tree.remove(NOT_TEXT)
-    headlines = list(tree.iter_elements("h1"))
+    headlines = tree.find_all("h1")
     h1 = [text_or_alt(heading) or _label(heading.html) for heading in headlines[:_MOST_H1_READ]]
     h1 += [heading.text.strip()[:200] for heading in headlines[_MOST_H1_READ:]]
     links = read_links(document, unscripted)
-    actions = (document.resolve(form.attr("action") or "") for form in tree.iter_elements("form"))
+    actions = (document.resolve(form.attr("action") or "") for form in tree.find_all("form"))
     form_actions = [action for action in actions if action and urls.is_http(action)]
     everything = tree.text
     replacements = everything.count("\ufffd")
@@ -109,7 +108,7 @@ def read(response: Response) -> Page:
         names,
         bool(_SETS_TITLE.search(scripts)),
         templated,
-        empty_root and content.words < 20,
+        content.words < 20 and has_empty_app_root(Document(response)),  # by now the first tree is in pieces
         content,
         find_leftover(response, everything, content.code, templated=templated),
     )

@@ -45,15 +45,15 @@ def read_head(document: Document) -> Head:
     tree = document.tree
     descriptions: list[str] = []
     meta: dict[str, str] = {}
-    for element in tree.iter_elements("meta"):
+    for element in tree.find_all("meta"):
         name = (element.attr("property") or element.attr("name") or element.attr("http-equiv") or "").strip().lower()
         content = element.attr("content") or ""
         if name == "description" or (element.attr("name") or "").lower() == "description":
             descriptions.append(collapse(content))
         meta.setdefault(name, content.strip())
     lang = (tree.root and (tree.root.attr("lang") or tree.root.attr("xml:lang"))) or ""
-    titles = [collapse(title.text) for title in tree.iter_elements("title") if title.namespace.value == "html"]
-    blocks = (script for script in tree.iter_elements("script") if "ld+json" in (script.attr("type") or "").lower())
+    titles = [collapse(title.text) for title in tree.find_all("title") if title.namespace.value == "html"]
+    blocks = (script for script in tree.find_all("script") if "ld+json" in (script.attr("type") or "").lower())
     json_ld = [_json_ld(text, script.source_line) for script in blocks if (text := _unwrapped(script.text))]
     return Head(lang.strip().lower().replace("_", "-"), titles, descriptions, meta, _stray(document), json_ld)
 

@@ -20,7 +20,7 @@ _PLACEHOLDER = re.compile(
     r"\{\{.*\}\}|\{%.*%\}|\$\{.*\}|<\?(?:php|=)|<%.*%>|\[object(?: |%20)Object\]"
     r"|\A(?!https?:).*?%7B%7B.*%7D%7D"  # a full URL may name a file that is called so, and a request will tell
 )
-_SUSPECT = ("{", "<", "%7B", "[object", "/http", ":http", "http//", "https//")
+_SUSPECT = ("{", "<", "%7B", "[object", "//http", ":/http", ":http", "http//", "https//")
 _NAVIGATES = re.compile(
     r"\b(?:location(?:\.href)?\s*=|location\.(?:assign|replace)\(|window\.open\("
     r"""|(?i:go|go_?to\w{0,9}|navigate\w{0,9}|redirect\w{0,9}|open_?(?:url|page|link))\((?=\s*["'](?:/|https?:)))"""
@@ -87,7 +87,7 @@ def read_links(document: Document, extra: list[tuple[Element, int | None]]) -> L
         anchors[at] = " ".join(elements[at].stripped_strings)[:_LONGEST_ANCHOR]
     for at in list(compress(count(), map(not_, anchors))):
         anchors[at] = alt_text(elements[at])[:_LONGEST_ANCHOR]
-    quoted = matching("a:is(code *, pre *, samp *)") if tree.find(["code", "pre", "samp"]) else set()
+    quoted = matching("a:is(code *, pre *, samp *)") if any(map(tree.find, ("code", "pre", "samp"))) else set()
     quoted.update(at for at in compress(count(), map(contains, hrefs, anchors)) if _spells(anchors[at], hrefs[at]))
     with_rel = matching("a[rel], area[rel]")
     named = tree.select("[aria-label], [aria-labelledby], [title]")
