@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linkproof.net import Response
+from linkproof.page import styles
 from linkproof.page.document import Document
 from linkproof.page.mentions import Mentions
 from linkproof.page.regions import Position, link_positions, position_of
@@ -111,6 +112,28 @@ VISIBLE = [
 def test_sight(markup, sight):
     link = link_in(markup)
     assert (link.sight, link.anchor) == (sight, "buy now")
+
+
+@pytest.mark.parametrize("size", [0, 5000])
+@pytest.mark.parametrize("markup", [*HIDDEN, *MAYBE, *VISIBLE])
+def test_narrowing_the_rules_changes_no_verdict(markup, size):
+    markup += "<br>" * size  # a small page is searched, and in a large one each rule is tried
+    expected = link_in(markup).sight
+    with mock.patch.object(styles, "_MANY_RULES", 0):
+        assert link_in(markup).sight is expected
+
+
+@pytest.mark.parametrize("selector", [".ad-N > *", "[data-ad='N']", "div:nth-child(N000)", "div div"])
+def test_thousands_of_rules_are_not_each_tried_on_each_link(selector):
+    css = "".join(f"{selector.replace('N', str(n))}{{display:none}}" for n in range(1, 3000))
+    page = Mentions(parsed(styled(css + ".box{display:none}", BOX * 50 + f"<div>{A}</div>" * 50)))
+    with (
+        mock.patch.object(styles, "_applies", wraps=styles._applies) as cascade,
+        mock.patch.object(styles, "_may_match", wraps=styles._may_match) as shortcut,
+    ):
+        sights = [page.describe(spot).sight for spot in page.to_host("shop.test")]
+    assert sights == [Sight.HIDDEN] * 50 + [Sight.VISIBLE] * 50
+    assert cascade.call_count + shortcut.call_count < 10 * 3000
 
 
 def test_the_cover_names_the_element_and_the_rule():

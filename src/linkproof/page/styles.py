@@ -5,7 +5,9 @@ and its selector engine are used.
 """
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -39,6 +41,12 @@ _SUSPECT = re.compile(
 _BRACE = re.compile("[{}]")
 _NO_ELEMENT = re.compile(r"::|:-|:before|:after|^\s*[\d.]+%")
 _DEEPEST, _LONGEST_SELECTOR = 16, 2000
+#: With more rules than this to try, it pays to look at the page as a whole.
+_MANY_RULES = 50
+#: Trying a selector on one element takes as long as searching so many with it.
+_SEARCHED_PER_TRY = 50
+#: Once the shortcut has tried this many selectors, the cascade is the quicker way.
+_MOST_TRIES = 20_000
 
 
 class When(Enum):
@@ -68,8 +76,20 @@ class _Rule(NamedTuple):
     order: int
 
 
+class _Group:
+    """The rules whose elements must all have one class, id or tag."""
+
+    def __init__(self) -> None:
+        #: Of rules that differ only by their place, the last is the one that counts.
+        self.rules: dict[tuple[str, str, When, bool], _Rule] = {}
+        self.asked = 0
+        #: Set once so many elements have asked that searching the page for each rule is quicker.
+        self.by_element: dict[Element, list[_Rule]] | None = None
+
+
 class Styles:
     def __init__(self, document: Document) -> None:
+        self._tree, self._tries = document.tree, 0
         self._sheets = [
             (sheet.text, sheet.attr("media") or "")
             for sheet in document.tree.iter_elements("style")
@@ -84,17 +104,19 @@ class Styles:
             if _SUSPECT.search(styled.attr("style") or ""):
                 return True
             styled = styled.parent
-        return any(_may_match(selector, element) for selector in self._suspects)
+        self._tries += len(self._suspects)
+        return self._tries > _MOST_TRIES or any(_may_match(selector, element) for selector in self._suspects)
 
     @cached_property
-    def _rules(self) -> dict[str, list[_Rule]]:
+    def _groups(self) -> dict[str, _Group]:
         """By the class or id that an element must have, so that each element meets few of a theme's many rules."""
-        rules: dict[str, list[_Rule]] = {}
+        groups: dict[str, _Group] = defaultdict(_Group)
         blocks = (block for css, query in self._sheets for block in _blocks(css, _media(query)))
         for order, (selectors, body, when, layered) in enumerate(blocks):
             for selector in _split(selectors):
-                rules.setdefault(_key(selector), []).append(_Rule(selector, body, when, layered, order))
-        return rules
+                rule = _Rule(selector, body, when, layered, order)
+                groups[_key(selector)].rules[rule[:4]] = rule
+        return groups
 
     def of(self, element: Element) -> dict[str, list[Value]]:
         """By property, every declaration that applies to the element at some time."""
@@ -110,9 +132,45 @@ class Styles:
         return values
 
     def _candidates(self, element: Element) -> Iterator[_Rule]:
-        classes = (f".{name}" for name in (element.attr("class") or "").split())
-        for key in {"", element.tag, f"#{element.attr('id')}", *classes}:
-            yield from self._rules.get(key, ())
+        for key in {"", element.tag, *_names_of(element)}:
+            if group := self._groups.get(key):
+                yield from group.rules.values() if len(group.rules) < _MANY_RULES else self._narrowed(group, element)
+
+    def _narrowed(self, group: _Group, element: Element) -> Iterable[_Rule]:
+        """Without this, thousands of rules would each be tried on hundreds of elements."""
+        if not group.asked:
+            group.rules = {
+                key: rule
+                for key, rule in group.rules.items()
+                if self._present.issuperset(_names(_outline(rule.selector)))
+            }
+        group.asked += 1
+        if group.by_element is None and group.asked * _SEARCHED_PER_TRY > self._size:
+            group.by_element = defaultdict(list)
+            for rule in group.rules.values():
+                for found in self._reached_by(rule.selector):
+                    group.by_element[found].append(rule)
+        return group.rules.values() if group.by_element is None else group.by_element.get(element, ())
+
+    def _reached_by(self, selector: str) -> set[Element]:
+        found: set[Element] = set()
+        for form in {selector, _STATE.sub("", selector)}:
+            with suppress(ValueError, RecursionError):
+                found.update(self._tree.select(form))
+        return found
+
+    @cached_property
+    def _size(self) -> int:
+        return sum(1 for _element in self._tree.iter_elements())
+
+    @cached_property
+    def _present(self) -> set[str]:
+        """Every class and id in the page."""
+        return {name for element in self._tree.select("[class], [id]") for name in _names_of(element)}
+
+
+def _names_of(element: Element) -> list[str]:
+    return [f"#{element.attr('id')}", *(f".{name}" for name in (element.attr("class") or "").split())]
 
 
 def _suspects(css: str) -> set[str]:
@@ -199,12 +257,18 @@ def _split(selectors: str) -> list[str]:
 @lru_cache(maxsize=16384)
 def _key(selector: str) -> str:
     """A class, id or tag that whatever the selector matches must have. Empty if there is no telling."""
+    last = re.split(r"[\s>+~]", _outline(selector))[-1]
+    return next(_names(last), None) or last.partition(":")[0].strip("*").lower()
+
+
+def _outline(selector: str) -> str:
+    """The selector less its states and whatever is in brackets. Empty if that cannot be told."""
     outline = _BRACKETS.sub("", _BRACKETS.sub("", _STATE.sub("", selector)))
-    last = re.split(r"[\s>+~]", outline)[-1]
-    if "(" in outline or re.search(r"\\[0-9a-fA-F ]", outline):
-        return ""
-    name = _NAME.search(last)
-    return name[0].replace("\\", "") if name else last.partition(":")[0].strip("*").lower()
+    return "" if "(" in outline or re.search(r"\\[0-9a-fA-F ]", outline) else outline
+
+
+def _names(outline: str) -> Iterator[str]:
+    return (name.replace("\\", "") for name in _NAME.findall(outline))
 
 
 @lru_cache(maxsize=4096)
@@ -224,6 +288,7 @@ def _applies(rule: _Rule, element: Element) -> When | None:
         return None
 
 
+@lru_cache(maxsize=4096)
 def _specificity(selector: str) -> tuple[int, int, int]:
     counted = re.sub(r":where\([^()]*\)|:(?:is|not|has)(?=\()|(?<=\[)[^\[\]]*|\\.", "", selector)
     tags = re.findall(r"(?:^|[\s>+~(])[a-zA-Z]", counted)
