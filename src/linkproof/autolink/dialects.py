@@ -91,7 +91,9 @@ def shortcodes(source: str) -> Iterator[Span]:
 def markdown_extensions(text: str) -> Iterator[Span]:
     """`text` is the source with its code blanked out."""
     yield from ((line.start(), line.end() - 1) for line in _MARKDOWN_LINE.finditer("\n" + text))
-    yield from (found.span() for pattern in (_SNIPPETS, _KEYS) for found in pattern.finditer(text))
+    for sign, pattern in (("<", _SNIPPETS), ("+", _KEYS)):
+        if sign in text:
+            yield from (found.span() for found in pattern.finditer(text))
     yield from _brackets(text)
     if "\n: " in text:
         yield from (term.span() for term in _DEFINED_TERM.finditer(text))

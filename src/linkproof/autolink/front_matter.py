@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from collections.abc import Callable
 
 import yaml
 
@@ -25,24 +26,32 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 def split(source: str) -> tuple[dict[str, str], int]:
     """The settings that are plain text, by lower-case name, and the offset at which the body starts."""
     try:
-        values, end = _parse(source)
+        read, end = _find(source)
+        values = read()
     except (ValueError, RecursionError, yaml.YAMLError) as error:
         raise PageError(_("Its front matter cannot be read.")) from error
     return {name.lower(): value.strip() for name, value in values.items() if isinstance(value, str)}, end
 
 
-def _parse(source: str) -> tuple[dict[str, object], int]:
+def body_start(source: str) -> int:
+    """For a source that `split` has accepted."""
+    return _find(source)[1]
+
+
+def _find(source: str) -> tuple[Callable[[], dict[str, object]], int]:
+    """How to read the settings, which costs far more than to find them, and where they end."""
     if unfenced := _UNFENCED.match(source):
-        return dict(_SETTING.findall(unfenced[0])), unfenced.end()
+        return lambda: dict(_SETTING.findall(unfenced[0])), unfenced.end()
     if opening := _OPENING.match(source):
         if not (fence := opening["fence"]):
-            return json.JSONDecoder().raw_decode(source, opening.end())
+            values, end = json.JSONDecoder().raw_decode(source, opening.end())
+            return lambda: values, end
         if closing := _CLOSING[fence].search(source, opening.end()):
             text = source[opening.end() : closing.start() + 1]
-            return (tomllib.loads(text.rstrip("\r")) if fence == "+++" else _top_level(text)), closing.end()
+            return lambda: tomllib.loads(text.rstrip("\r")) if fence == "+++" else _top_level(text), closing.end()
         if _SETTING.match(source[opening.end() :].lstrip()):
             raise ValueError("never closed")
-    return {}, int(source.startswith("\ufeff"))
+    return dict, int(source.startswith("\ufeff"))
 
 
 def _top_level(text: str) -> dict[str, object]:

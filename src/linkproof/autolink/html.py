@@ -1,11 +1,9 @@
-"""The HTML editor. The standard tokenizer gives the offsets, and a browser's tree decides what is running text."""
+"""The HTML editor. A browser's tokens give the offsets, and its tree decides what is running text."""
 
 import re
 from collections.abc import Iterable, Sequence
 from html import unescape
-from html.parser import HTMLParser
-from itertools import accumulate, chain
-from typing import NamedTuple
+from itertools import chain
 
 from linkproof.autolink import dialects, front_matter
 from linkproof.autolink.content import PageError
@@ -22,76 +20,25 @@ _BLOCK = re.compile(r"\s*(/?)wp:(?:core/)?(\S+)")
 _TEXT_BLOCKS = frozenset({"paragraph", "list", "list-item", "quote", "pullquote", "table", "freeform"})
 
 
-class _Token(NamedTuple):
-    start: int
-    #: "text", "tag" or "comment".
-    kind: str
-    value: str
-
-
-class _Tokenizer(HTMLParser):
-    def __init__(self, source: str) -> None:
-        super().__init__()
-        self.tokens: list[_Token] = []
-        self._lines = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
-        # Never closed: what is left is an unfinished tag, over which `close` takes quadratic time.
-        self.feed(source + "<!---->")
-
-    def _note(self, kind: str, value: str = "") -> None:
-        line, column = self.getpos()
-        if kind != "text" or not self.tokens or self.tokens[-1].kind != "text":
-            self.tokens.append(_Token(self._lines[line - 1] + column, kind, value))
-
-    def handle_data(self, data: str) -> None:
-        self._note("text" if "<" not in data[:1] or len(data) == 1 or self._is_escaped() else "comment")
-
-    def _is_escaped(self) -> bool:
-        """The tokenizer hands a malformed tag over as text."""
-        line, column = self.getpos()
-        return self.rawdata.startswith("&", self._lines[line - 1] + column)
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._note("tag", tag)
-
-    def handle_endtag(self, tag: str) -> None:
-        self._note("tag", tag)
-
-    def handle_comment(self, data: str) -> None:
-        self._note("comment", data)
-
-    def handle_decl(self, decl: str) -> None:
-        self._note("comment")
-
-    def handle_pi(self, data: str) -> None:
-        self._note("comment")
-
-    unknown_decl = handle_pi
-
-
 class Html(Prose):
     _BARE_TEXT = False
 
     def __init__(self, source: str) -> None:
         super().__init__(source)
-        self.about, start = self._front_matter(source)
-        body = " " * start + source[start:]
-        try:
-            if "\ufdd0" in source or _LONG_NUMBER.search(source):
-                raise ValueError("would be taken for a mark, or is too long for `int`")
-            tokens = _Tokenizer(body).tokens
-        except (AssertionError, ValueError) as error:
-            raise PageError(_("Its HTML cannot be read.")) from error
-        spans = list(zip(tokens, [token.start for token in tokens[1:]], strict=False))
-        marked = (
-            prose.mark(number) + text if token.kind == "text" and unescape(text).strip() else text
-            for number, (token, end) in enumerate(spans)
-            for text in [body[token.start : end]]
-        )
-        rest = body[tokens[-1].start if tokens else 0 :]
-        outline = prose.outline("".join(marked) + rest, bare_text=self._BARE_TEXT)
+        self.about, head = self._front_matter(source)
+        body = " " * head + source[head:]
+        if "\ufdd0" in source or _LONG_NUMBER.search(source):  # would be taken for a mark, or is too long for `int`
+            raise PageError(_("Its HTML cannot be read."))
+        tokens = prose.tokens(body)
+        marked, done = [], 0
+        for number, (start, end, kind, _value) in enumerate(tokens):
+            if kind == "text" and unescape(body[start:end]).strip():
+                marked += [body[done:start], prose.mark(number)]
+                done = start
+        outline = prose.outline("".join(marked) + body[done:], bare_text=self._BARE_TEXT)
         self.links += outline.links
         self.about = {"title": outline.title, "lang": outline.language, "canonical": outline.canonical, **self.about}
-        self._read(body, spans, outline.running)
+        self._read(body, tokens, outline.running)
         inline_maths = (found.span() for found in _DOLLAR_MATHS.finditer(body))
         self._forbid(chain(dialects.templates(body, self.links), dialects.maths(body), inline_maths, self._code(body)))
 
@@ -102,9 +49,9 @@ class Html(Prose):
     def _code(self, body: str) -> Iterable[Span]:
         return dialects.server_code(body)
 
-    def _read(self, body: str, spans: list[tuple[_Token, int]], running: set[int]) -> None:
+    def _read(self, body: str, tokens: list[prose.Token], running: set[int]) -> None:
         blocks: list[str] = []
-        for number, ((start, kind, value), end) in enumerate(spans):
+        for number, (start, end, kind, value) in enumerate(tokens):
             if kind == "text":
                 self._add_text(body, start, end, number in running and (not blocks or blocks[-1] in _TEXT_BLOCKS))
             elif kind == "tag" and value == "br":

@@ -106,7 +106,7 @@ class Markdown(Prose):
     def survives(cls, source: str, insertions: Sequence[Insertion]) -> bool:
         if any(source.endswith("^", 0, start) for start, _end, _href in insertions):
             return False  # a footnote to some builders
-        body = front_matter.split(source)[1]
+        body = front_matter.body_start(source)
         rendered = _PARSER.html(cls.insert(source, insertions)[body:])
         for insertion in insertions:
             before, found, rest = rendered.partition(_opening_tag(insertion.href))

@@ -53,7 +53,7 @@ class Matcher:
         """The start, end and value of each whole occurrence that is not inside a longer one, in order."""
         written = _TOKEN.findall(text.rstrip().replace("\0", BREAK))
         folded = _ODD_SPACE.sub("\0 ", "\0" + _fold("\0".join(written)))
-        tokens = folded.split("\0")[1:]
+        tokens = (folded + "\0").split("\0")[1:]  # with an empty one at the end, at which every walk stops
         root, reached, ends = self._root, 0, list(accumulate(map(len, written)))
         for first in compress(count(), map(root.get, tokens)):
             node, last, end, value = root[tokens[first]], first, 0, 0
@@ -61,7 +61,7 @@ class Matcher:
                 if _END in node:
                     end, value = ends[last], node[_END]
                 last += 1
-                node = node.get(tokens[last]) if last < len(written) else None
+                node = node.get(tokens[last])
             if end > reached:
                 # "heat pump-like" is no place for a link, and no place for one on "heat" either.
                 start, reached = ends[first] - len(written[first].lstrip()), end

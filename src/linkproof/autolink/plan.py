@@ -1,20 +1,22 @@
 """What would be inserted, and where. Making a plan writes nothing."""
 
 import re
-import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
-import zstandard
 from msgspec import Struct
 from msgspec.structs import replace
 
 from linkproof import urls
 from linkproof.autolink.content import ContentStore, Document, PageError, Skipped
-from linkproof.autolink.pages import EDITORS, Page
+from linkproof.autolink.pages import EDITORS
 from linkproof.autolink.prose import Insertion
+from linkproof.autolink.spool import Kept, Spool
 from linkproof.errors import CancelledError
 from linkproof.i18n import _
 from linkproof.page.document import INLINE
+
+T = TypeVar("T")
 
 Stop = Callable[[], bool]
 #: Pages done, and how many there are.
@@ -22,17 +24,6 @@ Progress = Callable[[int, int], None]
 
 _CONTEXT = 60
 _TAG = re.compile(r"<[/!]?([\w-]+)[^<>]*>?|^[^<>\n]*\">")
-
-
-class _Codecs(threading.local):
-    """They cost more to make than to use, and one is for one thread."""
-
-    def __init__(self) -> None:
-        self.compress = zstandard.ZstdCompressor(level=1).compress
-        self.decompress = zstandard.ZstdDecompressor().decompress
-
-
-_codecs = _Codecs()
 
 
 class Link(Struct, frozen=True, gc=False):
@@ -49,12 +40,15 @@ class Link(Struct, frozen=True, gc=False):
 
     def placed(self, source: str) -> "Link":
         """With its line and its surroundings."""
-        start, end = self.offset, self.offset + len(self.text)
-        before = (
-            _untagged(source[max(start - 3 * _CONTEXT, 0) : start]).rpartition("\n")[2][-_CONTEXT:].lstrip("\ufeff")
-        )
-        after = _untagged(source[end : end + 3 * _CONTEXT]).partition("\n")[0][:_CONTEXT].rstrip("\r")
-        return replace(self, line=source.count("\n", 0, start) + 1, before=before, after=after)
+        before, after = surroundings(source, self.offset, self.offset + len(self.text))
+        return replace(self, line=source.count("\n", 0, self.offset) + 1, before=before, after=after)
+
+
+def surroundings(source: str, start: int, end: int) -> tuple[str, str]:
+    """The text on either side, on that line."""
+    before = _untagged(source[max(start - 3 * _CONTEXT, 0) : start]).rpartition("\n")[2]
+    after = _untagged(source[end : end + 3 * _CONTEXT]).partition("\n")[0]
+    return before[-_CONTEXT:].lstrip("\ufeff"), after[:_CONTEXT].rstrip("\r")
 
 
 def _untagged(text: str) -> str:
@@ -73,25 +67,24 @@ class Choice(Struct, frozen=True):
 
 
 class Change(Struct, kw_only=True):
-    """The links for one page. Its content is held compressed, so that a large site fits in memory."""
+    """The links for one page."""
 
     #: Without its data.
     page: Document
-    packed: bytes
+    content: Kept
     url: str
     title: str
     links: list[Link] = []
 
     @classmethod
-    def of(cls, document: Document, page: Page) -> "Change":
-        packed = memoryview(_codecs.compress(document.data)).tobytes()  # a copy, without the spare room
-        return cls(page=replace(document, data=b""), packed=packed, url=page.url, title=page.title)
+    def of(cls, document: Document, url: str, title: str, spool: Spool) -> "Change":
+        return cls(page=replace(document, data=b""), content=spool.keep(document.data), url=url, title=title)
 
     def document(self) -> Document:
-        return replace(self.page, data=_codecs.decompress(self.packed))
+        return replace(self.page, data=self.content.read())
 
     def source(self) -> str:
-        return _codecs.decompress(self.packed).decode(self.page.encoding)
+        return self.content.read().decode(self.page.encoding)
 
     def placed(self) -> list[Link]:
         """Its links with their lines and surroundings, which take too much memory to keep."""
@@ -102,6 +95,9 @@ class Change(Struct, kw_only=True):
         """Before and after."""
         before = self.source()
         return before, EDITORS[self.page.syntax].insert(before, self.insertions(self.links))
+
+    def edited(self) -> bytes:
+        return self.texts()[1].encode(self.page.encoding)
 
     def moved(self, offset: int) -> int:
         """Where an offset of the text before is in the text after."""
@@ -140,6 +136,15 @@ class Plan(Struct, kw_only=True):
         return bool(change.links)
 
 
-def heed(stop: Stop) -> None:
+def watched(items: Iterable[T], total: Callable[[], int], stop: Stop, progress: Progress) -> Iterator[T]:
+    """The items, for as long as nobody says stop. A store learns its `total` on the way."""
+    for done, item in enumerate(items):
+        _heed(stop)
+        progress(done, total())
+        yield item
+    _heed(stop)
+
+
+def _heed(stop: Stop) -> None:
     if stop():
         raise CancelledError(_("Cancelled. Nothing was changed."))

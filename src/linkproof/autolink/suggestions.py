@@ -4,16 +4,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
+from functools import partial
 
 from msgspec import Struct
 
 from linkproof import urls
 from linkproof.autolink import forms
 from linkproof.autolink.atlas import Atlas, Audited, title_parts
-from linkproof.autolink.content import Document, PageError, Skipped
+from linkproof.autolink.content import Document, Skipped
 from linkproof.autolink.matcher import Matcher, spelling
 from linkproof.autolink.pages import Page, language_of
-from linkproof.autolink.plan import Link
+from linkproof.autolink.plan import surroundings
+from linkproof.autolink.reading import examined
 
 MENTIONS_SHOWN = 20
 
@@ -119,23 +121,22 @@ def _count_mentions(
             users[spelling(text)].append(number)
     # Two pages with one name: a person must choose between them.
     matcher = Matcher((text, numbers[0]) for text, numbers in users.items() if len(numbers) == 1)
-    for document in documents:
-        if isinstance(document, Skipped):
-            result.skipped.append(document)
-            continue
-        try:
-            page = Page(document, atlas)
-        except PageError as error:
-            result.skipped.append(Skipped(document.name, str(error)))
-            continue
+    targets = [(key, language_of(atlas.pages[key].lang, key)) for key, _option in options]
+    for _document, mentions in examined(documents, atlas, partial(_mentions, matcher, targets), result.skipped):
         result.pages_read += 1
-        barred, seen, source = page.selves.union(key for key, _text in page.linked()), set(), page.prose.source
-        for start, end, number in page.prose.occurrences(matcher):
-            key, option = options[number]
-            foreign = page.language and language_of(atlas.pages[key].lang, key) not in ("", page.language)
-            if number not in seen and key not in barred and not foreign:
-                seen.add(number)
-                option.mentions_total += 1
-                if len(option.mentions) < MENTIONS_SHOWN:
-                    link = Link(start, source[start:end], option.target_url).placed(source)
-                    option.mentions.append(Mention(page.url, document.name, link.text, link.before, link.after))
+        for number, mention in mentions.items():
+            option = options[number][1]
+            option.mentions_total += 1
+            if len(option.mentions) < MENTIONS_SHOWN:
+                option.mentions.append(mention)
+
+
+def _mentions(matcher: Matcher, targets: list[tuple[str, str]], document: Document, page: Page) -> dict[int, Mention]:
+    """The first place where the page could link with each option. `targets` holds each option's key and language."""
+    barred, source = page.selves.union(key for key, _text in page.linked()), page.prose.source
+    found: dict[int, Mention] = {}
+    for start, end, number in page.prose.occurrences(matcher):
+        key, language = targets[number]
+        if number not in found and key not in barred and (not page.language or language in ("", page.language)):
+            found[number] = Mention(page.url, document.name, source[start:end], *surroundings(source, start, end))
+    return found

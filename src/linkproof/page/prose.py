@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 import turbohtml
 from msgspec import Struct
-from turbohtml import Element, Text
+from turbohtml import Element, Text, TokenType
 from turbohtml.detect import detect
 
 from linkproof.page.document import rendered_text
@@ -33,6 +34,10 @@ _CLOSING_CLASS = re.compile(
     r"(?:^|\s)(?:math|katex|mathjax|arithmatex|btn|button|label|toc|code|highlight|admonition-title)(?:\s|$)", re.I
 )
 _MARK = re.compile("\ufdd0([0-9]+)\ufdd1")
+_KINDS = {TokenType.TEXT: "text", TokenType.START_TAG: "tag", TokenType.END_TAG: "tag"}
+
+#: Its start and end in the source, its kind ("text", "tag" or "comment"), and a tag's name or a comment's text.
+Token = tuple[int, int, str, str]
 
 
 class Outline(Struct, frozen=True):
@@ -44,6 +49,16 @@ class Outline(Struct, frozen=True):
     title: str
     language: str
     canonical: str
+
+
+def tokens(source: str) -> list[Token]:
+    """The source cut as a browser's tokenizer cuts it. A tag or a script that is never finished ends the list."""
+    # On a single line, a column is an offset. The comment marks where the last token ends.
+    line = source.replace("\n", " ").replace("\r", " ") + "<!---->"
+    return [
+        (token.col, following.col, _KINDS.get(token.type, "comment"), token.tag or token.data or "")
+        for token, following in pairwise(turbohtml.tokenize(line, capture_attributes=False))
+    ]
 
 
 def encoding_of(data: bytes) -> str:

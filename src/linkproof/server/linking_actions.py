@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from linkproof.errors import InputError, NotFoundError, RefusedError
+from linkproof.errors import InputError, RefusedError
 from linkproof.i18n import _
 from linkproof.server import access
 from linkproof.server.linking import no_store
 from linkproof.store import config, edits, history, link_jobs, proposals
 from linkproof.store.link_jobs import Kind
-from linkproof.store.models import LinkJob, ProposedLink, Site, User
+from linkproof.store.models import LinkJob, Site, User
 from linkproof.store.roles import Right
 
 
@@ -26,30 +26,27 @@ def plan(user: User, site_id: int) -> LinkJob:
     return link_jobs.request(_editable(user, site_id), Kind.PLAN, user=user.name)
 
 
-def approve(user: User, site_id: int, ids: Sequence[int]) -> LinkJob:
+def approve(user: User, site_id: int, ids: Sequence[int], through: int | None = None) -> LinkJob:
+    """`through` stands for all the pending links up to that id, so that a newer plan is never decided unseen."""
     site = _editable(user, site_id)
     if config.value(site, "auto_linking_kill_switch"):
         raise RefusedError(_("No link is inserted while the kill switch is on."))
-    return link_jobs.request(site, Kind.APPROVE, _still_pending(site, ids), user.name)
+    return link_jobs.request(site, Kind.APPROVE, _still_pending(site, ids, through), user.name)
 
 
-def reject(user: User, site_id: int, ids: Sequence[int]) -> int:
+def reject(user: User, site_id: int, ids: Sequence[int], through: int | None = None) -> int:
     site = _site(user, site_id)
-    return proposals.reject(site, _still_pending(site, ids), user.name)
+    return proposals.reject(site, _still_pending(site, ids, through), user.name)
 
 
 def reconsider(user: User, site_id: int, ids: Sequence[int]) -> int:
-    """Forget that these links were rejected, so that the next plan may propose them again."""
-    rejected = ProposedLink.objects.filter(site=_site(user, site_id)).exclude(rejected_at=None)
-    return rejected.filter(id__in=ids).delete()[0]
+    return proposals.reconsider(_site(user, site_id), ids)
 
 
 def undo(user: User, site_id: int, batch_id: int) -> LinkJob:
     """The kill switch does not stop this."""
     site = _editable(user, site_id)
-    if not edits.batches(site).filter(id=batch_id).exists():
-        raise NotFoundError(_("There is no batch {id}.").format(id=batch_id))
-    return link_jobs.request(site, Kind.UNDO, [batch_id], user.name)
+    return link_jobs.request(site, Kind.UNDO, [edits.require(site, batch_id).id], user.name)
 
 
 def cancel(user: User, site_id: int) -> None:
@@ -68,7 +65,9 @@ def _editable(user: User, site_id: int) -> Site:
     return site
 
 
-def _still_pending(site: Site, ids: Sequence[int]) -> list[int]:
-    if not (found := sorted(set(ids).intersection(proposals.pending(site).values_list("id", flat=True)))):
+def _still_pending(site: Site, ids: Sequence[int], through: int | None) -> list[int]:
+    rows = proposals.pending(site)
+    parts = [rows.filter(id__lte=through)] if through else proposals.among(rows, sorted(set(ids)))
+    if not (found := [number for part in parts for number in part.values_list("id", flat=True)]):
         raise InputError(_("No link of the current plan was ticked, so nothing was done."))
     return found

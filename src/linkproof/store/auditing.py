@@ -6,7 +6,7 @@ from typing import Any
 
 from linkproof import audit
 from linkproof.audit import Issue, Progress, Report, Settings
-from linkproof.store import config, history, queue, saving, sites
+from linkproof.store import config, giving_way, history, queue, saving, sites
 from linkproof.store.campaigns import join
 from linkproof.store.journal import StoredJournal
 from linkproof.store.ownership import Claim, claim
@@ -54,6 +54,7 @@ def perform(
         owned.pages = state.pages or owned.pages  # none are known until the journal has been replayed
         progress(state)
 
+    giving_way.wait_for_readers(owned.run.site, lambda: owned.must_stop() or stop())
     previous = history.previous(owned.run.site)
     previous.baseline, previous.backlinked = baseline or {}, join.backlinked(owned.run.site)
     report = audit.run(

@@ -1,11 +1,14 @@
 """The edit log: journalling an edit before it is made, and reading back what was done."""
 
+import time
 from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
 
 from django.db import connection, transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from filelock import FileLock, Timeout
 from msgspec.structs import asdict, astuple
 
@@ -14,12 +17,17 @@ from linkproof.autolink.content import ContentStore, PageError, fingerprint
 from linkproof.autolink.log import Batch, LoggedLink
 from linkproof.autolink.plan import Change, Link
 from linkproof.autolink.targets import page_key
-from linkproof.errors import RefusedError
+from linkproof.errors import NotFoundError, RefusedError
 from linkproof.i18n import _
 from linkproof.store import bulk
 from linkproof.store.models import Edit, EditBatch, InsertedLink, Site
-from linkproof.store.models.edits import EditState, PlacedLink, Sighting
+from linkproof.store.models.edits import EditState, Outcome, PlacedLink, Sighting
 from linkproof.store.packing import Packer
+
+T = TypeVar("T")
+
+_LARGEST_GROUP = 100
+_GROUP_SECONDS = 0.25
 
 
 @contextmanager
@@ -35,76 +43,120 @@ def editing(store: ContentStore) -> Iterator[None]:
             connection.cursor().execute("PRAGMA synchronous=FULL")  # the journal must outlive a power cut too
         for edit in _pending(store):
             store.tidy(edit.page)
-            if _landed(edit, store):
-                mark(edit, EditState.WRITTEN)
-            else:
-                edit.delete()
+        settle(*_sort_pending(store))
         yield
     finally:
         lock.release()
 
 
 def _pending(store: ContentStore) -> QuerySet[Edit]:
-    return Edit.objects.filter(batch__store=store.address, state=EditState.PENDING)
+    # Only an apply that did not complete leaves any, and to ask the others' edits means reading their content.
+    broken_off = EditBatch.objects.filter(store=store.address).exclude(outcome=Outcome.COMPLETED)
+    return Edit.objects.filter(batch__in=broken_off, state=EditState.PENDING).order_by("id")
 
 
-def _landed(edit: Edit, store: ContentStore) -> bool:
-    """A page that has become something else since may hold our links, so that counts as written."""
-    try:
-        return store.read(edit.page).data != Packer().unpack(edit.before)
-    except PageError:
-        return True
+def _sort_pending(store: ContentStore) -> tuple[list[int], list[int]]:
+    """The ids of the pending edits that were made, and of those that were not.
+
+    A page that has become something else since may hold our links, unless the apply is known to have ended before it.
+    """
+    made: list[int] = []
+    never_made: list[int] = []
+    ended_early, unpack = set(), Packer().unpack
+    for edit in _pending(store):
+        try:
+            data = store.read(edit.page).data
+        except PageError:
+            data = None
+        if data == unpack(edit.before):
+            ended_early.add(edit.batch_id)
+        (made if edit.batch_id not in ended_early or data == unpack(edit.after) else never_made).append(edit.id)
+    return made, never_made
 
 
-@transaction.atomic
-def journal(batch: EditBatch, change: Change, after: bytes, orphans: Set[str]) -> Edit:
-    """`orphans` are those of the change's targets to which nothing links."""
-    page = change.page
-    edit = Edit.objects.create(
-        batch=batch,
-        page=page.id,
-        name=page.name,
-        url=change.url,
-        title=change.title,
-        before=change.packed,
-        after=Packer().pack(after),
-        encoding=page.encoding,
-    )
-    columns = ("edit_id", "to_orphan", "sighting", *Link.__struct_fields__)
-    rows = ((edit.id, link.target in orphans, Sighting.UNCHECKED.value, *astuple(link)) for link in change.placed())
-    bulk.insert(InsertedLink, columns, rows)
-    return edit
+def in_groups(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    """A commit costs more than an edit to a file, so quick edits share one. Those of a slow store stay single."""
+    done, size = 0, 1
+    while done < len(items):
+        began = time.monotonic()
+        yield items[done : done + size]
+        done += size
+        size = min(2 * size, _LARGEST_GROUP) if time.monotonic() - began < _GROUP_SECONDS else max(size // 2, 1)
 
 
-def mark(edit: Edit, state: EditState, *, saved: bytes | None = None) -> None:
-    """`saved` is what the store really holds, where that is not what it was given."""
-    after = {} if saved is None else {"after": Packer().pack(saved)}
-    Edit.objects.filter(id=edit.id).update(state=state.value, **after)
+def journal(batch: EditBatch, changes: Sequence[Change], is_orphan: Callable[[str], bool]) -> list[int]:
+    """The ids of the new, pending edits. `is_orphan` says whether nothing links to a target."""
+    pack = Packer().pack
+    rows = [
+        Edit(
+            batch_id=batch.id,
+            page=change.page.id,
+            name=change.page.name,
+            url=change.url,
+            title=change.title,
+            before=pack(change.content.read()),
+            after=pack(change.edited()),
+            encoding=change.page.encoding,
+        )
+        for change in changes
+    ]
+    with transaction.atomic():
+        Edit.objects.bulk_create(rows)
+        links = (
+            (edit.id, is_orphan(link.target), Sighting.UNCHECKED.value, *astuple(link))
+            for edit, change in zip(rows, changes, strict=True)
+            for link in change.placed()
+        )
+        bulk.insert(InsertedLink, ("edit_id", "to_orphan", "sighting", *Link.__struct_fields__), links)
+    return [edit.id for edit in rows]
 
 
-def inserted(store: ContentStore, site: str | None) -> dict[str, set[str]]:
+def settle(made: Sequence[int], never_made: Sequence[int]) -> None:
+    """Close pending edits."""
+    if made:
+        mark(made, EditState.WRITTEN)
+    if never_made:
+        Edit.objects.filter(id__in=never_made).only("id").delete()
+
+
+def mark(ids: Sequence[int], state: EditState) -> None:
+    Edit.objects.filter(id__in=ids).update(state=state.value)
+
+
+def correct(number: int, saved: bytes) -> None:
+    """Record what the store really holds, where that is not what it was given."""
+    Edit.objects.filter(id=number).update(after=Packer().pack(saved))
+
+
+def inserted(store: ContentStore, site: str | None) -> dict[str, list[str]]:
     """By page, the targets that we linked it to and did not take back."""
-    never_made = [edit.id for edit in _pending(store) if not _landed(edit, store)]
-    links = InsertedLink.objects.filter(edit__batch__store=store.address).exclude(edit__state=EditState.UNDONE)
-    return by_page(links.exclude(edit__in=never_made).values_list("edit__page", "target").iterator(), site)
+    standing = Edit.objects.filter(batch__store=store.address).exclude(state=EditState.UNDONE)
+    links = InsertedLink.objects.filter(edit__in=standing.exclude(id__in=_sort_pending(store)[1]))
+    return by_page(links.values_list("edit__page", "target").iterator(), site)
 
 
-def by_page(pairs: Iterator[tuple[str, str]], site: str | None) -> dict[str, set[str]]:
-    found = defaultdict(set)
+def by_page(pairs: Iterable[tuple[str, str]], site: str | None) -> dict[str, list[str]]:
+    found, key = defaultdict(list), cache(page_key)
     for page, target in pairs:
-        found[page].add(page_key(target, site) or "")
+        found[page].append(key(target, site) or "")
     return found
 
 
 def batches(site: Site | None = None, store: str | None = None) -> QuerySet[EditBatch]:
     """Those that changed something, newest first."""
-    rows = EditBatch.objects.filter(id__in=Edit.objects.values("batch")).order_by("-id")
+    rows = EditBatch.objects.filter(Exists(Edit.objects.filter(batch=OuterRef("id")))).order_by("-id")
     rows = rows.filter(site=site) if site else rows
     return rows.filter(store=store) if store else rows
 
 
+def require(site: Site, number: int) -> EditBatch:
+    if (batch := batches(site).filter(id=number).first()) is None:
+        raise NotFoundError(_("There is no batch {id}.").format(id=number))
+    return batch
+
+
 def links(batch: EditBatch) -> QuerySet[InsertedLink]:
-    rows = InsertedLink.objects.filter(edit__batch=batch).order_by("id")
+    rows = InsertedLink.objects.filter(edit__batch=batch).order_by("edit__id", "id")
     return rows.select_related("edit").defer("edit__before", "edit__after")
 
 

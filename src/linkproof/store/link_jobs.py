@@ -27,11 +27,12 @@ class Kind(StrEnum):
 
 
 def active(site: Site) -> QuerySet[LinkJob]:
-    return LinkJob.objects.filter(site=site, status__in=ACTIVE).order_by("id")
+    return LinkJob.objects.filter(site=site, status__in=ACTIVE).order_by("id").defer("ids")
 
 
 def last_ended(site: Site, *kinds: Kind) -> LinkJob | None:
-    return LinkJob.objects.filter(site=site, kind__in=kinds).exclude(status__in=ACTIVE).order_by("id").last()
+    rows = LinkJob.objects.filter(site=site, kind__in=kinds).exclude(status__in=ACTIVE)
+    return rows.order_by("id").defer("ids").last()
 
 
 def done(job: LinkJob) -> Done:
@@ -78,6 +79,6 @@ def end(job: LinkJob, status: Status, result: Done | Suggestions | None = None, 
     """The jobs of its kind before it are then of no use, but for the last that completed."""
     encoded = msgspec.json.encode(result).decode() if result else ""
     row = LinkJob.objects.filter(id=job.id)
-    row.update(status=status.value, result=encoded, problem=problem, finished_at=timezone.now())
+    row.update(status=status.value, ids=[], result=encoded, problem=problem, finished_at=timezone.now())
     earlier = LinkJob.objects.filter(site=job.site_id, kind=job.kind, id__lt=job.id)
     (earlier if status is Status.COMPLETED else earlier.exclude(status=Status.COMPLETED)).delete()

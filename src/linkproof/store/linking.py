@@ -1,11 +1,12 @@
 """Auto-linking with history: plan, apply and undo. The command line and the service both call these."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from os import PathLike
 
 from django.db import Error
+from django.db.models import Count
 from django.utils import timezone
 
 from linkproof.autolink import dictionary as dictionary_file
@@ -19,14 +20,15 @@ from linkproof.autolink.targets import internal, page_key
 from linkproof.errors import CancelledError, InputError, RefusedError
 from linkproof.i18n import _
 from linkproof.store import config, dictionary, edits, history
-from linkproof.store.models import Edit, EditBatch, ProposedLink, Site
+from linkproof.store.models import Edit, EditBatch, InsertedLink, ProposedLink, Site
 from linkproof.store.models.edits import EditState, Outcome
 from linkproof.store.packing import Packer
 
 
 def atlas_of(site: Site | None, address: str | None = None) -> Atlas:
     """`address` stands in for the site's own until it has an audit."""
-    rows = history.known_pages(site).values_list("url", "indexable", "title", "h1", "lang", "inlinks") if site else ()
+    columns = ("url", "indexable", "title", "h1", "lang", "inlinks")
+    rows = history.known_pages(site).values_list(*columns).iterator() if site else ()
     latest = {
         url: Audited(url, live, title or "", h1 or "", lang or "", inlinks)
         for url, live, title, h1, lang, inlinks in rows
@@ -64,7 +66,7 @@ class Linker:
         """Checks a target, against the audit if there is one."""
         if self.site and self.atlas.pages:
             return cache(dictionary.Targets(self.site).require)
-        return lambda target: internal(target, self.atlas.site)
+        return cache(lambda target: internal(target, self.atlas.site))
 
     def plan(self, file: str | PathLike[str] | None = None) -> Plan:
         """From a dictionary file, or else the site's stored dictionary. Nothing is written."""
@@ -91,7 +93,7 @@ class Linker:
         if self.site is None:
             raise InputError(_("Give a dictionary with --dictionary FILE, or a site that has one with --site URL."))
         terms, dead = [], []
-        for row in dictionary.terms(self.site).filter(is_active=True).reverse():
+        for row in dictionary.terms(self.site).filter(is_active=True).reverse().iterator():
             try:
                 terms.append(Term(row.term, self._live(row.target_url), tuple(row.forms)))
             except InputError as error:
@@ -103,15 +105,21 @@ class Linker:
 
     def review(self, choices: Iterable[Choice]) -> Plan:
         """A plan of exactly these links, less those on pages that have changed and those to pages that have died."""
-        kept, dead = [], []
-        for choice in choices:
-            try:
-                self._live(choice.link.target)
-                kept.append(choice)
-            except InputError as error:
-                dead.append(Skipped(choice.page, str(error)))
+        dead = []
+
+        def alive() -> Iterator[Choice]:
+            for choice in choices:
+                try:
+                    self._live(choice.link.target)
+                except InputError as error:
+                    dead.append(Skipped(choice.page, str(error)))
+                else:
+                    yield choice
+
         inserted = edits.inserted(self.store, self.atlas.site)
-        plan = planner.review(self.store, kept, self.atlas, inserted=inserted, stop=self.stop, progress=self.progress)
+        plan = planner.review(
+            self.store, alive(), self.atlas, inserted=inserted, stop=self.stop, progress=self.progress
+        )
         plan.skipped[:0] = dead
         return plan
 
@@ -129,10 +137,8 @@ class Linker:
             batch = EditBatch.objects.create(site=self.site, store=self.store.address, applied_by=self.user)
             self.done.batch, outcome = batch.id, Outcome.FAILED
             try:
-                for number, change in enumerate(plan.changes):
-                    self._heed_stop(number, len(plan.changes))
-                    self.heed_kill_switch()
-                    self._edit(batch, change)
+                for group in edits.in_groups(plan.changes):
+                    self._edit(batch, group, len(plan.changes))
                 outcome = Outcome.COMPLETED
             except (CancelledError, KeyboardInterrupt, RefusedError) as error:
                 outcome = Outcome.KILL_SWITCH if isinstance(error, RefusedError) else Outcome.CANCELLED
@@ -142,30 +148,39 @@ class Linker:
                     EditBatch.objects.filter(id=batch.id).update(outcome=outcome.value, finished_at=timezone.now())
         return self.done
 
-    def _heed_stop(self, done: int, total: int) -> None:
-        self.progress(done, total)
+    def _heed_stop(self, total: int) -> None:
+        self.progress(self.done.pages + len(self.done.skipped), total)
         if self.stop():
             raise CancelledError(_("Cancelled. Every page is whole."))
 
-    def _edit(self, batch: EditBatch, change: Change) -> None:
-        after = change.texts()[1].encode(change.page.encoding)
-        audited = {
-            link.target: self.atlas.pages.get(page_key(link.target, self.atlas.site) or "") for link in change.links
-        }
-        orphans = {target for target, page in audited.items() if page and not page.inlinks}
-        edit = edits.journal(batch, change, after, orphans)
+    def _is_orphan(self, target: str) -> bool:
+        page = self.atlas.pages.get(page_key(target, self.atlas.site) or "") if self.atlas.pages else None
+        return page is not None and not page.inlinks
+
+    def _edit(self, batch: EditBatch, changes: Sequence[Change], total: int) -> None:
+        """An edit whose write fails in some unknown way stays pending, for the page itself to tell."""
+        numbers = edits.journal(batch, changes, self._is_orphan)
+        made, never_made = [], set(numbers)
         try:
-            self.store.write(change.document(), after)
-        except PageError as error:
-            edit.delete()
-            self.done.skipped.append(Skipped(change.page.name, str(error)))
-            return
-        except AlteredError as error:
-            self._count(len(change.links))
-            edits.mark(edit, EditState.WRITTEN, saved=error.saved)
-            raise
-        self._count(len(change.links))
-        edits.mark(edit, EditState.WRITTEN)
+            for number, change in zip(numbers, changes, strict=True):
+                self._heed_stop(total)
+                self.heed_kill_switch()
+                never_made.remove(number)
+                try:
+                    self.store.write(change.document(), change.edited())
+                except PageError as error:
+                    never_made.add(number)
+                    self.done.skipped.append(Skipped(change.page.name, str(error)))
+                    continue
+                except AlteredError as error:
+                    self._count(len(change.links))
+                    edits.correct(number, error.saved)
+                    made.append(number)
+                    raise
+                self._count(len(change.links))
+                made.append(number)
+        finally:
+            edits.settle(made, sorted(never_made))
 
     def _count(self, links: int) -> None:
         self.done.pages += 1
@@ -188,22 +203,30 @@ class Linker:
         with edits.editing(self.store):
             written = Edit.objects.filter(batch=batch, batch__store=self.store.address, state=EditState.WRITTEN)
             numbers = list(written.order_by("id").values_list("id", flat=True))
-            for place, number in enumerate(numbers):
-                self._heed_stop(place, len(numbers))
-                edit = Edit.objects.get(id=number)
-                try:
-                    self._restore(edit)
-                except PageError as error:
-                    self.done.skipped.append(Skipped(edit.name, str(error)))
-                else:
-                    self._count(edit.links.count())
-                    edits.mark(edit, EditState.UNDONE)
+            for group in edits.in_groups(numbers):
+                self._take_back(group, len(numbers))
             EditBatch.objects.filter(id=batch.id).update(undone_at=timezone.now(), undone_by=self.user)
         return self.done
 
-    def _restore(self, edit: Edit) -> None:
-        document, unpack = self.store.read(edit.page), Packer().unpack
-        if document.data == unpack(edit.after):
-            self.store.write(document, unpack(edit.before))
-        elif document.data != unpack(edit.before):  # or an undo was killed just after it wrote
+    def _take_back(self, numbers: Sequence[int], total: int) -> None:
+        links = InsertedLink.objects.filter(edit__in=numbers).values_list("edit").annotate(Count("id"))
+        counts, restored, unpack = dict(links), [], Packer().unpack
+        try:
+            for edit in Edit.objects.filter(id__in=numbers).order_by("id"):
+                self._heed_stop(total)
+                try:
+                    self._restore(edit.page, unpack(edit.before), unpack(edit.after))
+                except PageError as error:
+                    self.done.skipped.append(Skipped(edit.name, str(error)))
+                else:
+                    self._count(counts[edit.id])
+                    restored.append(edit.id)
+        finally:
+            edits.mark(restored, EditState.UNDONE)
+
+    def _restore(self, page: str, before: bytes, after: bytes) -> None:
+        document = self.store.read(page)
+        if document.data == after:
+            self.store.write(document, before)
+        elif document.data != before:  # or an undo was killed just after it wrote
             raise PageError(_("It has been edited since, so it was left alone."))

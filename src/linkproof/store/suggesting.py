@@ -7,17 +7,16 @@ from urllib.request import url2pathname
 
 from linkproof import urls
 from linkproof.audit import conventions, session
-from linkproof.audit.report import Status
 from linkproof.autolink import suggestions
 from linkproof.autolink.content import ContentStore, Document, Skipped, Syntax, UnreachableError
-from linkproof.autolink.plan import Progress, Stop, heed
+from linkproof.autolink.plan import Progress, Stop, watched
 from linkproof.autolink.suggestions import Need, Suggestions
 from linkproof.autolink.targets import page_key
-from linkproof.errors import InputError, RefusedError
+from linkproof.errors import InputError
 from linkproof.i18n import _
 from linkproof.net import Future, Request, Response
 from linkproof.page.prose import encoding_of
-from linkproof.store import config, history, linking, ownership
+from linkproof.store import config, giving_way, history, linking
 from linkproof.store.models import Occurrence, Site
 
 MOST_PAGES = 2000
@@ -52,14 +51,9 @@ def suggest(
     addresses = [] if store else list(dict.fromkeys(ranked))
     chosen = addresses[:most_pages]
 
-    def documents() -> Iterator[Document | Skipped]:
-        for done, document in enumerate(store.documents() if store else _fetch(site, chosen, private_ok, stop)):
-            heed(stop)
-            progress(done, store.total if store else len(chosen))
-            yield document
-        heed(stop)
-
-    result = suggestions.find(atlas, needs, documents())
+    documents = store.documents() if store else _fetch(site, chosen, private_ok, stop)
+    total = (lambda: store.total) if store else chosen.__len__
+    result = suggestions.find(atlas, needs, watched(documents, total, stop, progress))
     result.pages_unread = len(addresses) - len(chosen) if result.pages_read else 0
     return result
 
@@ -70,26 +64,20 @@ def _fetch(site: Site, addresses: list[str], private_ok: bool, stop: Stop) -> It
     place = Path(url2pathname(site.url.removeprefix("file://"))) if site.is_folder else site.url
     with session.opened(place, settings) as opened, suppress(session.StoppedError):
         opened.stop = stop
-        _give_way(site)
-        private = opened.enter(private_ok=private_ok)[0].private
+        with giving_way.reading(site, stop):
+            private = opened.enter(private_ok=private_ok)[0].private
         failures, step = 0, settings.max_concurrent_jobs
         for start in range(0, len(addresses), step):
-            _give_way(site)
             requests = (
                 Request(url, private_ok=private, follow=lambda url: False) for url in addresses[start : start + step]
             )
-            for response in opened.wait(_all([opened.source.get(request) for request in requests])):
+            with giving_way.reading(site, stop):
+                responses = opened.wait(_all([opened.source.get(request) for request in requests]))
+            for response in responses:
                 failures = 0 if response.status and response.status < 500 else failures + 1
                 if failures == min(_FAILURES_IN_A_ROW, len(addresses)):
                     raise UnreachableError(_("{site} does not answer.").format(site=urls.origin(response.url)))
                 yield _document(response)
-
-
-def _give_way(site: Site) -> None:
-    """A crawl uses the site's whole concurrency limit, and may start at any time."""
-    running = site.runs.filter(status=Status.RUNNING).first()
-    if running and running not in ownership.orphans():
-        raise RefusedError(_("A crawl is reading the site. Look for suggestions once it has ended."))
 
 
 async def _all(futures: list[Future[Response]]) -> list[Response]:

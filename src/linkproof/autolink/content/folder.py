@@ -76,16 +76,17 @@ class Folder(ContentStore):
         return file
 
     def _read(self, page: str) -> Document:
-        syntax, file = _syntax(page), self._root / page
+        syntax, file = _syntax(page), f"{self._root}/{page}"  # a `Path` costs as much as the reading
         try:
-            status = file.lstat()
+            status = os.lstat(file)
             if not syntax or not stat.S_ISREG(status.st_mode):
                 raise PageError(_("It is a symbolic link or a special file."))
             if status.st_size > MAX_HTML:
                 raise PageError(_("It is larger than {size} MB.").format(size=MAX_HTML // 1_000_000))
             if not page.isprintable():
                 raise PageError(_("Its name holds characters that cannot be shown."))
-            data = file.read_bytes()
+            with open(file, "rb", buffering=0) as stream:  # noqa: PTH123
+                data = stream.readall()
         except OSError as error:
             raise _unreadable(error) from error
         # In Markdown, a `meta` tag is an example and declares nothing.

@@ -7,8 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
 from linkproof.autolink.suggestions import Suggestions
-from linkproof.errors import NotFoundError
-from linkproof.i18n import _, ngettext, number
+from linkproof.i18n import ngettext, number
 from linkproof.reports import autolink as report
 from linkproof.server import access, linking_actions
 from linkproof.server.ui import reading
@@ -16,7 +15,7 @@ from linkproof.server.ui.environment import url
 from linkproof.server.ui.screens import back, screen, show, show_site, telling
 from linkproof.store import config, edits, link_jobs, proposals
 from linkproof.store.link_jobs import Kind
-from linkproof.store.models import ProposedLink, Site, User
+from linkproof.store.models import Site, User
 from linkproof.store.texts import caseless
 
 _CARDS = 10
@@ -44,7 +43,7 @@ def _show(
 @screen
 def plan(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
     site, rejected = access.site(user, site_id), "rejected" in request.GET
-    turned_down = ProposedLink.objects.filter(site=site).exclude(rejected_at=None).order_by("-rejected_at", "id")
+    turned_down = proposals.rejected(site).order_by("-rejected_at", "id")
     newest = proposals.pending(site).values_list("id", flat=True).last()
     sheet = reading.paged(request, turned_down if rejected else proposals.pending(site))
     context = {"sheet": sheet, "newest": newest, "rejected": rejected, "rejections": turned_down.count()}
@@ -74,8 +73,7 @@ def log(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
 @screen
 def batch(request: HttpRequest, user: User, site_id: int, batch_id: int) -> HttpResponse:
     site = access.site(user, site_id)
-    if (row := edits.batches(site).filter(id=batch_id).first()) is None:
-        raise NotFoundError(_("There is no batch {id}.").format(id=batch_id))
+    row = edits.require(site, batch_id)
     sheet = reading.paged(request, edits.links(row))
     context = {"row": row, "summary": edits.summary(row), "sheet": sheet, "links": list(map(edits.as_logged, sheet))}
     return _show(request, user, site, "batch", (), **context)
@@ -97,9 +95,9 @@ def ask(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
         elif act == "plan":
             linking_actions.plan(user, site.id)
         elif act == "approve":
-            linking_actions.approve(user, site.id, _ticked(request, site))
+            linking_actions.approve(user, site.id, *_ticked(request))
         elif act == "reject":
-            count = linking_actions.reject(user, site.id, _ticked(request, site))
+            count = linking_actions.reject(user, site.id, *_ticked(request))
             message = ngettext(
                 "{count} link is rejected, and will not be proposed again.",
                 "{count} links are rejected, and will not be proposed again.",
@@ -115,8 +113,6 @@ def ask(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
     return back(request, url("linking", site.id))
 
 
-def _ticked(request: HttpRequest, site: Site) -> list[int]:
-    """`whole` names the last link of the plan that was on the screen, so a newer plan is never decided unseen."""
-    if last := reading.number(request.POST, "whole"):
-        return list(proposals.pending(site).filter(id__lte=last).values_list("id", flat=True))
-    return reading.numbers(request.POST, "id")
+def _ticked(request: HttpRequest) -> tuple[list[int], int | None]:
+    """`whole` names the last link of the plan that was on the screen."""
+    return reading.numbers(request.POST, "id"), reading.number(request.POST, "whole")
