@@ -1,0 +1,221 @@
+"""Auto-linking: its jobs, suggestions, the pending plan and the edit log."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+import msgspec
+from ninja import Body, Query, Router, Status
+from pydantic import Field
+
+from linkproof.audit import report
+from linkproof.autolink.suggestions import Need, Suggestions
+from linkproof.i18n import _
+from linkproof.server import access, linking_actions
+from linkproof.server.api import paging, shapes
+from linkproof.server.api.auth import MANAGE, VIEW, Bearer, Call
+from linkproof.server.api.paging import Paging
+from linkproof.store import edits, link_jobs, models, proposals
+from linkproof.store.link_jobs import Kind
+from linkproof.store.roles import Right
+
+router = Router(tags=["Auto-linking"], auth=VIEW)
+
+AUTO_LINK = Bearer(Right.AUTO_LINK)
+
+_Id = Annotated[int, Field(ge=1, lt=2**63)]
+_SKIPS_SHOWN = 1000
+
+
+class OfSite(shapes.Body):
+    site: int | None = None
+
+
+class Links(OfSite):
+    ids: list[_Id] = Field(default_factory=list)
+
+
+class Decision(Links):
+    through: _Id | None = Field(None, description="Instead of `ids`: every pending link up to this id.")
+
+
+class Skipped(shapes.Shape):
+    name: str
+    reason: str
+
+
+class Job(shapes.Shape):
+    id: int
+    site_id: int
+    kind: Kind
+    status: report.Status
+    asked_by: str
+    done: int
+    total: int
+    finished_at: datetime | None
+    problem: str | None
+    batch: int | None
+    pages: int
+    links: int
+    skipped: list[Skipped]
+    skipped_total: int
+
+
+class Mention(shapes.Shape):
+    url: str
+    name: str
+    text: str
+    before: str
+    after: str
+
+
+class Suggestion(shapes.Shape):
+    url: str
+    target_url: str
+    need: Need
+    inlinks: int
+    term: str
+    forms: list[str]
+    mentions: list[Mention]
+    mentions_total: int
+
+
+class Suggested(shapes.Shape):
+    found_at: datetime | None
+    suggestions: list[Suggestion]
+    nameless: list[str]
+    pages_read: int
+    pages_unread: int
+
+
+class Link(shapes.Shape):
+    id: int
+    name: str
+    url: str
+    line: int
+    before: str
+    text: str
+    after: str
+    term: str
+    target: str
+
+
+class InsertedLink(Link):
+    state: str
+
+
+class Batch(shapes.Shape):
+    id: int
+    started_at: datetime
+    outcome: str
+    applied_by: str
+    pages: int
+    links: int
+    undone: int
+    confirmed: int
+    not_seen: int
+    cured: list[str]
+
+
+class Count(shapes.Shape):
+    count: int
+
+
+def _site(request: Call, body: OfSite, site: int | None) -> int:
+    return access.site(request.auth, site if body.site is None else body.site).id
+
+
+def _job(request: Call, row: models.LinkJob) -> dict[str, Any]:
+    """Why a job failed or skipped a page may name the server's folders, so it is for those who manage the site."""
+    done, told = link_jobs.done(row), access.can(request.auth, Right.MANAGE)
+    names = ("id", "site_id", "kind", "status", "asked_by", "done", "total", "finished_at")
+    return {
+        **{name: getattr(row, name) for name in names},
+        **msgspec.structs.asdict(done),
+        "problem": row.problem if told and row.problem else None,
+        "skipped": done.skipped[: _SKIPS_SHOWN if told else 0],
+        "skipped_total": len(done.skipped),
+    }
+
+
+@router.get("/autolink/jobs", response=shapes.Listing[Job])
+def list_jobs(request: Call, page: Query[Paging], site: int | None = None) -> Any:
+    """The jobs that wait or run, and the last of each kind."""
+    rows = models.LinkJob.objects.filter(site=access.site(request.auth, site)).order_by("-id").defer("ids")
+    return paging.page(rows, page, lambda row: _job(request, row))
+
+
+@router.get("/autolink/jobs/{int:id}", response=Job)
+def read_job(request: Call, id: int) -> Any:
+    """A job is forgotten once a later one of its kind has completed."""
+    rows = access.visible(request.auth, models.LinkJob.objects.defer("ids"))
+    return _job(request, access.found(rows.filter(id=id).first(), _("There is no job {id}."), id))
+
+
+@router.post("/autolink/cancel", auth=AUTO_LINK, response={204: None})
+def cancel_jobs(request: Call, body: Body[OfSite] = OfSite(), site: int | None = None) -> Any:  # noqa: B008
+    """All of the site's jobs. A running one stops between two pages."""
+    linking_actions.cancel(request.auth, _site(request, body, site))
+    return Status(204, None)
+
+
+@router.post("/autolink/suggestions", auth=MANAGE, response={202: Job})
+def seek_suggestions(request: Call, body: Body[OfSite] = OfSite(), site: int | None = None) -> Any:  # noqa: B008
+    """409 until the site has an audit."""
+    return Status(202, _job(request, linking_actions.suggest(request.auth, _site(request, body, site))))
+
+
+@router.get("/autolink/suggestions", response=Suggested)
+def read_suggestions(request: Call, site: int | None = None) -> Any:
+    """What the last search found: 1,000 suggestions at most, the most useful first."""
+    job, found = link_jobs.suggestions(access.site(request.auth, site)) or (None, Suggestions())
+    return {"found_at": job and job.finished_at, **msgspec.to_builtins(found)}
+
+
+@router.post("/autolink/plan", auth=AUTO_LINK, response={202: Job})
+def make_plan(request: Call, body: Body[OfSite] = OfSite(), site: int | None = None) -> Any:  # noqa: B008
+    """Replace the pending plan. No page is edited. 409 until the site has a content store."""
+    return Status(202, _job(request, linking_actions.plan(request.auth, _site(request, body, site))))
+
+
+@router.get("/autolink/plan", response=shapes.Listing[Link])
+def list_planned_links(request: Call, page: Query[Paging], site: int | None = None, rejected: bool = False) -> Any:
+    """The links that wait for a decision, or those that were rejected."""
+    rows = (proposals.rejected if rejected else proposals.pending)(access.site(request.auth, site))
+    return paging.page(rows.order_by("-id"), page)
+
+
+@router.post("/autolink/approve", auth=AUTO_LINK, response={202: Job})
+def approve_links(request: Call, body: Decision, site: int | None = None) -> Any:
+    """Insert pending links. 409 while the kill switch is on, and 422 if none of them is pending."""
+    job = linking_actions.approve(request.auth, _site(request, body, site), body.ids, body.through)
+    return Status(202, _job(request, job))
+
+
+@router.post("/autolink/reject", auth=AUTO_LINK, response=Count)
+def reject_links(request: Call, body: Decision, site: int | None = None) -> Any:
+    """No later plan links these pages to these targets."""
+    return {"count": linking_actions.reject(request.auth, _site(request, body, site), body.ids, body.through)}
+
+
+@router.post("/autolink/reconsider", auth=AUTO_LINK, response=Count)
+def reconsider_links(request: Call, body: Links, site: int | None = None) -> Any:
+    """Let the next plan propose rejected links again."""
+    return {"count": linking_actions.reconsider(request.auth, _site(request, body, site), body.ids)}
+
+
+@router.get("/autolink/batches", response=shapes.Listing[Batch])
+def list_batches(request: Call, page: Query[Paging], site: int | None = None) -> Any:
+    """Each apply, with what crawls have made of its links."""
+    return paging.page(edits.batches(access.site(request.auth, site)), page, edits.summary)
+
+
+@router.get("/autolink/batches/{int:id}/links", response=shapes.Listing[InsertedLink])
+def list_inserted_links(request: Call, id: int, page: Query[Paging], site: int | None = None) -> Any:
+    rows = edits.links(edits.require(access.site(request.auth, site), id)).order_by("-id")
+    return paging.page(rows, page, lambda row: {"id": row.id, **msgspec.structs.asdict(edits.as_logged(row))})
+
+
+@router.post("/autolink/batches/{int:id}/undo", auth=AUTO_LINK, response={202: Job})
+def undo_batch(request: Call, id: int, body: Body[OfSite] = OfSite(), site: int | None = None) -> Any:  # noqa: B008
+    """The kill switch does not stop this."""
+    return Status(202, _job(request, linking_actions.undo(request.auth, _site(request, body, site), id)))
