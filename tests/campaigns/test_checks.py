@@ -231,3 +231,33 @@ def test_the_schedule(desk, any_database):
     assert checks_by(40) == 2
     roster.change(campaign, day(40), retired=False, schedule="off")
     assert checks_by(50) == 2
+
+
+def test_old_checks_that_found_nothing_are_pruned(desk, web, any_database, monkeypatch):
+    monkeypatch.setattr(turns, "_NEWEST_KEPT", 2)
+
+    def days():
+        return [(check.finished_at - day(0)).days for check in CampaignCheck.objects.order_by("id")]
+
+    desk.deliver(A)
+    for number in (0, 1, 2, 3):
+        web[A] = post("wind" if number > 1 else "solar kit")
+        desk.check(number)
+    assert days() == [0, 1, 2, 3]
+    desk.check(200)
+    assert days() == [0, 2, 3, 200]
+    desk.check(201)
+    desk.check(202)
+    assert days() == [0, 2, 200, 201, 202]
+    assert desk.timeline(A) == [("first_check", 0), ("anchor_changed", 2)]
+    assert not LinkEvent.objects.filter(found_by=None).exists()
+
+
+def test_a_captive_portal_loses_no_link(desk, web):
+    plain = "http://blog.test/a"
+    web[plain] = post()
+    desk.deliver(plain)
+    desk.check(0)
+    web.update(dict.fromkeys([plain, TARGET.replace("https", "http")], page("Sign in to the hotel's network")))
+    assert [desk.check(1), desk.check(2)] == [[("unverified", plain)], []]
+    assert desk.link(plain).standing == "ok"

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum, auto
 
 from django.db import Error, IntegrityError, connection, transaction
@@ -19,6 +19,8 @@ from linkproof.store.models import ACTIVE, Campaign, CampaignCheck, Trigger
 _HEARTBEAT_SECONDS = 0.5
 #: A check that has outlived this many owners may be what kills them.
 _MOST_OWNERS = 5
+#: A check that changed no link is deleted once it is this old and has this many after it.
+_KEPT, _NEWEST_KEPT = timedelta(days=90), 100
 
 
 class Status(StrEnum):
@@ -128,6 +130,14 @@ def taken(campaign: Campaign, now: datetime, queued: int | None = None) -> Itera
         lock.release()
 
 
+def _prune(campaign: Campaign, now: datetime) -> None:
+    """Timelines, evidence and the checks that a timeline names are never touched."""
+    oldest_kept = campaign.checks.order_by("-id").values_list("id", flat=True)[_NEWEST_KEPT - 1 :].first()
+    quiet = campaign.checks.filter(id__lt=oldest_kept or 0, finished_at__lt=now - _KEPT, events=None)
+    # Only a failure may still owe an alert.
+    quiet.exclude(status=Status.FAILED, announced=False).delete()
+
+
 def _dead() -> Q:
     """True of an owner on this machine only once the campaign's lock has proved free."""
     return Q(owner=machine.name()) | Q(heartbeat__lt=Now() - workers.SILENCE)
@@ -144,4 +154,5 @@ def _seize(campaign: Campaign, now: datetime, queued: int | None) -> Turn:
     ours = {"owner": machine.name(), "epoch": F("epoch") + 1, "heartbeat": Now(), "started_at": now}
     if not row.filter(status=Status.QUEUED).update(status=Status.RUNNING, **ours):
         raise busy(campaign)
+    _prune(campaign, now)
     return Turn(row.get())
