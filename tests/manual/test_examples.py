@@ -1,0 +1,245 @@
+"""Each page's examples are run, in their order, against small sites on loopback."""
+
+import hashlib
+import hmac
+import json
+import re
+import runpy
+import shlex
+import sys
+from io import BytesIO, TextIOWrapper
+from pathlib import Path
+
+import click
+import openpyxl
+import pytest
+import yaml
+
+from linkproof.audit.checks import REGISTRY, titles
+from support import cases
+from support.audits import serve
+from support.manual import PAGES, ROOT, commands, each_page, find, our_arguments
+from support.needs import program
+from support.pages import anchors, urlset
+from support.pages import page as html
+from support.web import Answer, moved
+
+SHOP = "https://shop.test"
+BLOG = "https://blog.test/post"
+#: These are only parsed: they run until they are stopped, or need another system. Each has tests of its own.
+NOT_RUN = re.compile(r"^(serve|worker|import-legacy|demo)\b|--watch|wordpress:")
+#: What a page takes for granted.
+BEFORE = {
+    "history.md": [["audit", SHOP]] * 2,
+    "api.md": [["user", "add", "seo-team", "--role", "manager"]],
+}
+
+
+def on_loopback(text):
+    return re.sub(r"[\w.-]*\bexample\b(\.com)?", lambda host: "other.test" if "old" in host[0] else "shop.test", text)
+
+
+def write(name, text):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(text, encoding="utf-8")
+
+
+def dictionary():
+    return PAGES["autolink.md"].blocks("csv")[0]
+
+
+@pytest.fixture
+def world(web):
+    """The sites that the examples name, and their files."""
+    targets = {path: html(h1=path) for path in re.findall(r",(/[^,]*),", dictionary())}
+    moves = {"/products/station-500": moved("/shop/power-station-500/"), "/shop/power-station-500/": html()}
+    sitemap = Answer(urlset(*(SHOP + path for path in targets)), type="text/xml")
+    serve(web, {"/": html(anchors("/kits")), "/sitemap.xml": sitemap, **targets, **moves}, SHOP)
+    web[BLOG] = html(f'<a href="{SHOP}/solar">solar kit</a>')
+    write("public/index.html", html(anchors("/old-fault")))
+    write("content/winter.md", "A heat pump keeps the house warm.\n")
+    write("terms.csv", dictionary())
+    write("moves.csv", on_loopback(PAGES["redirects.md"].blocks("csv")[0]))
+    rows = [["URL", "Target", "Anchor"], *([url, f"{SHOP}/solar", "solar kit"] for url in (BLOG, f"{BLOG}/gone"))]
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return book
+
+
+def parse(arguments):
+    path, rest = find(arguments)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(click.Context, "exit", lambda *_: None)  # --help
+        commands()[path].make_context(" ".join(path), rest)
+
+
+@pytest.fixture
+def run(linkproof, world, monkeypatch):
+    """Runs the words of a shell line as a person would who answers what is asked."""
+
+    def run(words, code=0):
+        arguments, output = our_arguments([on_loopback(word) for word in words]), None
+        if ">" in arguments:
+            *arguments, _, output = arguments
+        if NOT_RUN.search(" ".join(arguments)):
+            return parse(arguments)
+        if "-i" in arguments:
+            name = arguments[arguments.index("-i") + 1]
+            if name == "-":
+                monkeypatch.setattr(sys, "stdin", TextIOWrapper(BytesIO(BLOG.encode())))
+            elif name.endswith(".xlsx"):
+                world.save(name)
+            else:
+                write(name, BLOG)
+                arguments += [] if "--target" in arguments else ["--target", SHOP]
+        if "--render" in arguments:
+            program("chromium")
+        if arguments[:2] in (["autolink", "apply"], ["autolink", "undo"]):
+            arguments.append("--yes")
+        outcome = linkproof(*arguments, code=code)
+        if output:
+            write(output, outcome.out)
+        return outcome
+
+    return run
+
+
+WITH_COMMANDS = {name: page for name, page in PAGES.items() if any(map(our_arguments, page.shell()))}
+
+
+@pytest.mark.parametrize("page", WITH_COMMANDS.values(), ids=list(WITH_COMMANDS))
+def test_shell_examples_succeed(page, run):
+    for words in [["linkproof", *arguments] for arguments in BEFORE.get(page.name, [])] + page.shell():
+        if our_arguments(words):
+            run(words)
+
+
+@each_page
+def test_make_is_given_real_targets(page):
+    named = [words for words in page.shell() + [span.split() for span in page.spans] if words[0] == "make"]
+    targets = set(re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE))
+    assert {word for words in named for word in words[1:] if "=" not in word} <= targets
+
+
+def test_the_units_start_real_commands():
+    units = "".join(block for page in PAGES.values() for block in page.blocks("ini"))
+    started = [our_arguments(shlex.split(line)) for line in re.findall(r"^ExecStart=(.*)", units, re.MULTILINE)]
+    assert started
+    for arguments in started:
+        parse(arguments)
+
+
+def test_the_ci_job_fails_on_a_new_issue_only(run):
+    page = PAGES["ci.md"]
+    (job,) = yaml.safe_load(page.blocks("yaml")[0])["jobs"].values()
+    (gate,) = filter(our_arguments, (shlex.split(step.get("run", "")) for step in job["steps"]))
+    run(page.shell()[0])
+    run(gate)
+    write("public/index.html", html(anchors("/old-fault", "/new-fault")))
+    run(gate, code=5)
+    assert "new-fault" in Path("seo-report/report.md").read_text()
+
+
+def test_the_curl_examples_are_answered(service):
+    lines = PAGES["api.md"].shell()
+    (api,) = (words[0].partition(":8000")[2] for words in lines if words[0].startswith("API="))
+    requests = [("POST" if "POST" in words else "GET", words[-1]) for words in lines if words[0] == "curl"]
+    service.crawl()
+    assert {service.call(method, url.replace("$API", api)).status_code // 100 for method, url in requests} == {2}
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [("audit.md", ["audit", SHOP]), ("redirects.md", ["redirects", "moves.csv", "--base-url", SHOP])],
+)
+def test_a_json_example_has_real_fields(linkproof, world, name, command):
+    def fields(value, path=""):
+        if isinstance(value, list):
+            return {field for item in value for field in fields(item, path)}
+        items = value.items() if isinstance(value, dict) else ()
+        return {field for key, item in items for field in (f"{path}.{key}", *fields(item, f"{path}.{key}"))}
+
+    assert fields(json.loads(PAGES[name].blocks("json")[0])) <= fields(linkproof(*command, "--json").json)
+
+
+def audit_example(block, request):
+    exec(block, {})
+    assert request.getfixturevalue("capsys").readouterr().out.startswith("critical broken_link 1")
+
+
+def backlinks_example(block, request):
+    request.getfixturevalue("world").save("delivery.xlsx")
+    exec(block, {})
+    assert f"{BLOG} ok" in request.getfixturevalue("capsys").readouterr().out
+
+
+def signature_example(block, request):
+    service = request.getfixturevalue("service")
+    from linkproof.server import senders
+    from linkproof.store.models import Message
+
+    request.getfixturevalue("linkproof")("config", "set", "webhook_key", "key")
+    with senders.webhook(service.site, BLOG, lambda: False) as send:
+        send(Message(id=7, body="{}"))
+    received = service.web.log[-1]
+    headers = {name.title(): value for name, value in received.headers.items()}
+    for body, trusted in ((received.body, True), (b"[]", False)):
+        exec(block, names := {"hmac": hmac, "hashlib": hashlib, "key": "key", "headers": headers, "body": body})
+        assert names["trusted"] is trusted
+
+
+def receiver_example(block, request):
+    request.getfixturevalue("service")
+    exec(block, names := {})
+    assert names["SeoEngineIssueDetected"].disconnect(names["open_ticket"])
+
+
+def check_example(block, request):
+    before = set(REGISTRY)
+    exec(block, dict(vars(titles)))
+    (added,) = REGISTRY.keys() - before
+    request.addfinalizer(lambda: REGISTRY.pop(added))
+    assert f"### {added}" in "".join(runpy.run_path(str(ROOT / "scripts" / "reference.py"))["reference"]())
+    (tests,) = (block for block in PAGES["contributing.md"].blocks("python") if "trap(" in block)
+    for case in eval(f"[{tests}]", vars(cases)):
+        case.verify(request.getfixturevalue("web"))
+
+
+def store_example(block, request):
+    write("jsonstore.py", block)
+    (entry,) = PAGES["contributing.md"].blocks("toml")
+    write("jsonstore-1.dist-info/METADATA", "Name: jsonstore\nVersion: 1\n")
+    write("jsonstore-1.dist-info/entry_points.txt", entry.replace("project.entry-points.", "").replace('"', ""))
+    request.getfixturevalue("monkeypatch").syspath_prepend(Path.cwd())
+    write("posts.json", original := json.dumps({"/winter/": "A heat pump keeps the house warm."}))
+    linkproof = request.getfixturevalue("linkproof")
+    linkproof("autolink", "apply", "json:posts.json", "--dictionary", "terms.csv", "--yes")
+    assert "[heat pump](/pumps/)" in Path("posts.json").read_text()
+    linkproof("autolink", "undo", "json:posts.json", "--yes")
+    assert Path("posts.json").read_text() == original
+
+
+#: How to run a Python example, by something that only it holds.
+PYTHON = {
+    "audit.run(": audit_example,
+    "read_delivery(": backlinks_example,
+    "hmac.": signature_example,
+    "@receiver": receiver_example,
+    "@page_check": check_example,
+    "(ContentStore)": store_example,
+}
+
+
+def python_examples():
+    return [block for page in PAGES.values() for block in page.blocks("python") if "trap(" not in block]
+
+
+def test_no_python_example_is_left_out():
+    assert [block for block in python_examples() if not any(mark in block for mark in PYTHON)] == []
+
+
+@pytest.mark.parametrize("mark", PYTHON)
+def test_python_examples_work(mark, world, capsys, request):
+    (block,) = (block for block in python_examples() if mark in block)
+    PYTHON[mark](on_loopback(block), request)
