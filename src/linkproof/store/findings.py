@@ -55,8 +55,8 @@ def matching(
     require_storable([type, severity, state, url])
     of_site = Occurrence.objects.filter(site=run.site_id)
     if resolved or muted:  # few issues are, so the search starts from them
-        marked = Issue.objects.filter(site=run.site_id, **{"muted__isnull" if muted else "resolved_at__isnull": False})
-        of_site = Occurrence.objects.filter(issue__in=marked)
+        issues = Issue.objects.filter(site=run.site_id, **{"muted__isnull" if muted else "resolved_at__isnull": False})
+        of_site = Occurrence.objects.filter(issue__in=issues)
     if state and against:
         rows = comparing.between(against, run, State(state))
     elif state == State.FIXED:
@@ -76,6 +76,13 @@ def matching(
     if resolved is not None:
         rows = rows.filter(issue__resolved_at__isnull=not resolved)
     return rows.select_related("issue").order_by("-id")
+
+
+def marked(run: Run, *, resolved: bool = True) -> QuerySet[Issue, int]:
+    """The ids of the site's issues that are muted or, with `resolved`, marked so. Each kind has its own index."""
+    of_site = Issue.objects.filter(site=run.site_id).values_list("id", flat=True)
+    muted = of_site.filter(muted__isnull=False)
+    return muted.union(of_site.filter(resolved_at__isnull=False), all=True) if resolved else muted
 
 
 def finding(row: Occurrence, run: Run, packer: Packer) -> Finding:
@@ -102,8 +109,10 @@ def changes(run: Run, against: Run | None, states: Sequence[State], most: int) -
     if against and not (against.site_id == run.site_id and against.id < run.id and against.judged and run.judged):
         message = _("Run {against} cannot be compared with run {id}: name an earlier crawl of the same site.")
         raise InputError(message.format(against=against.id, id=run.id))
-    groups = {state: matching(run, state=state, against=against) for state in states}
-    return {
-        state: (rows.count(), [replace(issue, state=state) for issue in history.as_issues(rows[:most])])
-        for state, rows in groups.items()
-    }
+    found = {}
+    for state in states:
+        # Comparing is the slow part, so it is done once. In no order, the database picks the best index for it.
+        ids = sorted(matching(run, state=state, against=against).order_by().values_list("id", flat=True), reverse=True)
+        first = history.as_issues(Occurrence.objects.filter(id__in=ids[:most]).order_by("-id"))
+        found[state] = len(ids), [replace(issue, state=state) for issue in first]
+    return found

@@ -10,7 +10,7 @@ from linkproof.audit.fixes import Task, fix_list
 from linkproof.audit.issues import Issue, State
 from linkproof.errors import NotFoundError
 from linkproof.i18n import _
-from linkproof.store import history, models
+from linkproof.store import findings, history
 from linkproof.store.models import FixList, Occurrence, Run
 from linkproof.store.packing import Packer
 
@@ -49,9 +49,7 @@ def _entries(run: Run) -> list[Entry]:
 
 def to_do(run: Run) -> list[Entry]:
     """A crawl's tasks, less the issues that are muted or marked resolved."""
-    of_site = models.Issue.objects.filter(site=run.site_id).values_list("id", flat=True)
-    marked = {*of_site.filter(muted__isnull=False), *of_site.filter(resolved_at__isnull=False)}
-    entries = _entries(run)
+    marked, entries = set(findings.marked(run)), _entries(run)
     for entry in entries if marked else ():
         entry.issues = [number for number in entry.issues if number not in marked]
         entry.new = [number for number in entry.new if number not in marked]

@@ -7,9 +7,9 @@ from django.db.models import Count, QuerySet
 from msgspec import Struct
 
 from linkproof.audit.issues import Issue, Severity, State
-from linkproof.store import findings, fix_lists, history, models
+from linkproof.store import findings, fix_lists, history, tallies
 from linkproof.store.findings import Finding
-from linkproof.store.models import AllSources, Occurrence, Run
+from linkproof.store.models import AllSources, Occurrence, Run, Tally
 from linkproof.store.packing import Packer
 
 RESOLVED, MUTED = "resolved", "muted"
@@ -20,7 +20,10 @@ class Filter(Struct, frozen=True, kw_only=True):
     severity: str = ""
     #: A `State`, `RESOLVED` or `MUTED`. Empty is all that is left to do.
     state: str = ""
+    #: Any part of a URL.
     url: str = ""
+    #: Whole URLs, of which an issue must have one.
+    pages: tuple[str, ...] | None = None
     #: A `State` is then relative to this earlier crawl, and not to the run before.
     against: Run | None = None
     #: The number of a task in the fix list.
@@ -43,12 +46,13 @@ class Issues:
             resolved=wanted.state == RESOLVED or None,
             muted=wanted.state == MUTED or None,
         )
-        # Counting reads every row, and for that these sets are several times quicker than a join.
-        of_site = models.Issue.objects.filter(site=run.site_id)
+        if wanted.pages is not None:  # no index finds these few, so they are looked for only once
+            found = list(rows.filter(url__in=wanted.pages).order_by().values_list("id", flat=True))
+            rows = Occurrence.objects.filter(id__in=found)
+        # Counting reads every row, and for that this set is several times quicker than a join.
         if wanted.state != MUTED:
-            rows = rows.exclude(issue__in=of_site.filter(muted__isnull=False))
-        if wanted.state not in (MUTED, RESOLVED, State.FIXED):
-            rows = rows.exclude(issue__in=of_site.filter(resolved_at__isnull=False))
+            hidden = findings.marked(run, resolved=wanted.state not in (RESOLVED, State.FIXED))
+            rows = rows.exclude(issue__in=hidden)
         self.rows = rows if wanted.task is None else fix_lists.narrow(rows, run, wanted.task)
 
     @cached_property
@@ -87,5 +91,7 @@ class Issues:
 
 
 def types(run: Run) -> list[str]:
-    """Every type that the site has had."""
-    return list(Occurrence.objects.filter(site=run.site_id).values_list("type", flat=True).distinct())
+    """Every type that the site has had. The totals name them at once, but do not cover what was imported."""
+    if run.imported:
+        return list(history.occurrences(run).values_list("type", flat=True).distinct())
+    return list(Tally.objects.filter(site=run.site_id, name=tallies.ISSUES).values_list("label", flat=True))

@@ -11,7 +11,7 @@ from linkproof.server.ui import reading, runs
 from linkproof.server.ui.screens import screen, show_site
 from linkproof.store import browsing
 from linkproof.store.models import Page, User
-from linkproof.store.triage import Issues
+from linkproof.store.triage import Filter, Issues
 
 
 @screen
@@ -25,7 +25,7 @@ def index(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
     sheet = reading.paged(request, browsing.pages(run, search, kind, sort).values_list("id", flat=True))
     found = Page.objects.defer("linked_from").in_bulk(list(sheet))
     rows = [found[number] for number in sheet]
-    issues = Issues(run).rows.filter(url__in=[row.url for row in rows])
+    issues = Issues(run, Filter(pages=tuple(row.url for row in rows))).rows
     counts = dict(issues.order_by().values_list("url").annotate(Count("id")))
     return show_site(
         request,
@@ -49,8 +49,6 @@ def detail(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
     if run is None or (page := browsing.page(run, request.GET.get("url", ""))) is None:
         raise NotFoundError(_("The last crawl did not visit that address."))
     sheet = reading.paged(request, browsing.inlinks(page))
-    issues = Issues(run)
-    issues.rows = issues.rows.filter(url=page.url)
     return show_site(
         request,
         user,
@@ -60,6 +58,6 @@ def detail(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
         page=page,
         sheet=sheet,
         inlinks=Page.objects.filter(run=run, number__in=list(sheet)).only("url", "title").order_by("number"),
-        issues=issues,
+        issues=Issues(run, Filter(pages=(page.url,))),
         size=evidence.size,
     )
