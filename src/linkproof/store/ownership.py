@@ -96,7 +96,7 @@ def claim_run(run: Run) -> AbstractContextManager[Claim]:
 def orphans() -> list[Run]:
     """The running runs whose owner has died."""
     here = machine.name()
-    rows = Run.objects.filter(_dead(), status=Status.RUNNING).select_related("site")
+    rows = Run.objects.filter(workers.dead_owner(), status=Status.RUNNING).select_related("site")
     return [run for run in rows if run.owner != here or not machine.is_held("site", run.site.key)]
 
 
@@ -133,11 +133,6 @@ def _holding(site: Site, take: Callable[[], Run]) -> Iterator[Claim]:
         lock.release()
 
 
-def _dead() -> Q:
-    """True of a run's owner on this machine only once the site's lock has proved free."""
-    return Q(owner=machine.name()) | Q(heartbeat__lt=Now() - workers.SILENCE)
-
-
 def _seize(run: Run, free: Q, **changes: object) -> None:
     row = Run.objects.filter(free, id=run.id, epoch=run.epoch, status=run.status)
     if not row.update(status=Status.RUNNING, owner=machine.name(), epoch=F("epoch") + 1, heartbeat=Now(), **changes):
@@ -152,7 +147,7 @@ def _take_for_command(site: Site, *, resume: bool) -> Run:
             raise busy(site)
         cancelling.cancel(Run.objects.filter(id=active.id))  # nobody is there to run it
     elif active:
-        _seize(active, _dead(), trigger=Trigger.COMMAND)
+        _seize(active, workers.dead_owner(), trigger=Trigger.COMMAND)
         if resume and not active.cancel_requested:
             return active
         Claim(active).abandon()
@@ -166,7 +161,7 @@ def _take_for_command(site: Site, *, resume: bool) -> Run:
 
 def _take_for_worker(run: Run) -> Run:
     if run.status == Status.RUNNING:
-        _seize(run, _dead() & ~Q(trigger=Trigger.COMMAND), takeovers=F("takeovers") + 1)
+        _seize(run, workers.dead_owner() & ~Q(trigger=Trigger.COMMAND), takeovers=F("takeovers") + 1)
     elif run.epoch:
         _seize(run, Q(status=Status.QUEUED), paused=False)
     else:

@@ -7,6 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.db import Error
+from django.db.models import Q
 from django.db.models.functions import Now
 
 from linkproof.store import machine
@@ -35,6 +36,11 @@ def alive() -> set[str]:
     here = machine.name()
     heard = Worker.objects.filter(heartbeat__gte=Now() - SILENCE).values_list("name", "machine")
     return {name for name, where in heard if where != here or machine.is_held("worker", name)}
+
+
+def dead_owner() -> Q:
+    """For rows with an `owner` and a `heartbeat`. Of one on this machine, it is true only once its lock proved free."""
+    return Q(owner=machine.name()) | Q(heartbeat__lt=Now() - SILENCE)
 
 
 def forget_dead() -> None:
