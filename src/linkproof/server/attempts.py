@@ -3,6 +3,7 @@
 The child reads its standard input. A byte asks it to hand the run back, and the end means that its parent has died.
 """
 
+import gc
 import logging
 import os
 import signal
@@ -62,6 +63,7 @@ class Children:
 
 
 def main(kind: Kind, number: int) -> None:
+    gc.set_threshold(50_000)  # as the command does: a crawl makes many objects and few cycles
     leaving = threading.Event()
     for which in (signal.SIGINT, signal.SIGTERM):  # a terminal and systemd signal all of a service's processes
         signal.signal(which, lambda *_received: leaving.set())
