@@ -2,6 +2,8 @@
 
 import csv
 import itertools
+import re
+from pathlib import Path
 
 import pytest
 
@@ -150,7 +152,38 @@ def test_no_advice_names_a_flag(service):
         runs.append(Run(id=1, url=SITE, started_at=runs[0].started_at, status="failed", reason=reason, detail=detail))
     texts = [*map(advice.explain, runs), *(text for type in REGISTRY for _label, text in advice.for_check(type))]
     texts += [text for text, _count in advice.not_requested(Run(coverage={"not_requested": dict.fromkeys(Skip, 1)}))]
-    assert [text for text in texts if "--" in text] == []
+    assert [text for text in texts if re.search("--|`linkproof|Start from|start from", text)] == []
+
+
+def test_the_report_is_the_commands_own_in_the_readers_language(service, as_user, linkproof, any_database):
+    editor = as_user("editor")
+    assert editor.get("/sites/1/report.html").status == 404
+    first = service.crawl()
+    service.publish()
+    service.crawl()
+    [address] = editor.get("/sites/1/changes?run=1").values("a[href*=report]", "href")
+    answer = editor.client.get(address, headers={"Accept-Language": "fr"})
+    assert answer["Content-Disposition"] == f'attachment; filename="site-test-{first.started_at:%Y-%m-%d}.html"'
+    linkproof("report", "--run", 1, "--out", "out", "--lang", "fr")
+    assert answer.getvalue() == Path("out/report.html").read_bytes()
+    assert as_user("outsider").get(address).status == 404
+
+
+def test_a_local_site_is_warned_of_before_its_first_crawl(service, admin):
+    assert "Allow private addresses" in admin.post("/", url="localhost:8080").all(".notice.warn")[0]
+    assert admin.post("/", url="localhost:8081", allow_private="on").all(".notice") == []
+
+
+def test_a_crawl_is_asked_for_once(service, admin):
+    russian = {"accept_language": "ru"}
+    empty = admin.get("/sites/1/", **russian)
+    assert (empty.all(".blank h2"), empty.all(".blank button")) == (
+        ["Прогонов ещё не было"],
+        ["Запустить обход сейчас"],
+    )
+    assert "Crawl now" not in admin.post("/sites/1/crawl").all("button")
+    assert "already running" in admin.post("/sites/1/crawl").all(".notice.bad")[0]
+    assert Run.objects.count() == 1
 
 
 @pytest.mark.parametrize(

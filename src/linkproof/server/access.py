@@ -21,9 +21,9 @@ def can(user: User, right: Right, *, everywhere: bool = False) -> bool:
 
 def require(user: User, right: Right, *, everywhere: bool = False) -> None:
     if not can(user, right):
-        raise DeniedError(_("Your role does not allow this."))
+        raise DeniedError(_("Your role does not allow this. Ask an administrator."))
     if not can(user, right, everywhere=everywhere):
-        raise DeniedError(_("Your account is limited to some sites, and this concerns all of them."))
+        raise DeniedError(_("Your account is limited to some sites, and this concerns all. Ask an administrator."))
 
 
 def can_read(user: User, option: Option) -> bool:

@@ -18,7 +18,7 @@ from linkproof.i18n import _
 from linkproof.server import access
 from linkproof.store import accounts, cancelling, config, dictionary, queue, sites, term_import
 from linkproof.store.models import Issue, Run, Site, Term, Token, User
-from linkproof.store.options import OPTIONS
+from linkproof.store.options import OPTIONS, Level
 from linkproof.store.roles import Right, Role
 from linkproof.store.texts import one_line
 
@@ -110,9 +110,11 @@ def read_settings(user: User, site: Site | None) -> dict[str, Any]:
 def change_settings(user: User, site: Site | None, values: Mapping[str, Any]) -> None:
     """All of them or none. A value of None brings back the default, and `config.MASK` keeps a secret."""
     access.require(user, Right.MANAGE, everywhere=site is None)
-    values = {config.key_for(name): value for name, value in values.items()}
+    values = {config.key_for(name, "GET /settings"): value for name, value in values.items()}
     for key in values:
         access.require(user, OPTIONS[key].right, everywhere=OPTIONS[key].reaches_beyond)
+        if site is None and values[key] is not None and OPTIONS[key].level is Level.SITE:
+            raise InputError(_("{name} belongs to one site: change it in that site's settings.").format(name=key))
     config.change(site and access.site(user, site.id), values)
 
 

@@ -28,7 +28,7 @@ def find(name: str) -> User | None:
 def require(name: str) -> User:
     if user := find(name):
         return user
-    raise NotFoundError(_("There is no user “{name}”.").format(name=name))
+    raise NotFoundError(_("There is no user “{name}”. `linkproof user list` lists them.").format(name=name))
 
 
 def has_administrator() -> bool:
@@ -42,7 +42,7 @@ def add(name: str, role: str, password: str | None, sites: Sequence[Site] | None
     try:
         set_access(user, role, sites)
     except IntegrityError:
-        raise ConflictError(_("There is already a user “{name}”.").format(name=name)) from None
+        raise ConflictError(_("There is already a user “{name}”. Choose another name.").format(name=name)) from None
     return user
 
 

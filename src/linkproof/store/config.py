@@ -33,14 +33,14 @@ _FLAGS = {
 _TIMING = {"enabled", "crawl_schedule", "timezone"}
 
 
-def key_for(name: str) -> str:
-    """A setting's key, also from the name of its flag."""
+def key_for(name: str, listing: str = "linkproof config get") -> str:
+    """A setting's key, also from the name of its flag. `listing` is where the caller's user can see them all."""
     key = name.strip("-").replace("-", "_").lower().removeprefix("seo_engine.")
     if (key := _FLAGS.get(key, key)) in DEFAULTS:
         return key
     if close := get_close_matches(key, DEFAULTS, 1):
         raise InputError(_("There is no setting “{name}”. Did you mean {close}?").format(name=name, close=close[0]))
-    raise InputError(_("There is no setting “{name}”. `linkproof config get` lists them.").format(name=name))
+    raise InputError(_("There is no setting “{name}”. `{listing}` lists them.").format(name=name, listing=listing))
 
 
 def _rows(site: Site | None) -> QuerySet[Setting]:

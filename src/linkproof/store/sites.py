@@ -31,7 +31,7 @@ def find(target: str | Path) -> Site | None:
 def require(target: str | Path) -> Site:
     if site := find(target):
         return site
-    message = _("{site} has not been audited yet. Run `linkproof audit` on it first.")
+    message = _("{site} has not been audited or added yet. Run `linkproof audit` or `linkproof site add` on it first.")
     raise InputError(message.format(site=_identify(target)[1]))
 
 
@@ -43,7 +43,7 @@ def register(target: str | Path) -> Site:
 def register_address(text: str) -> Site:
     """Like `register`, for text that must never be read as a path on this machine."""
     if (url := parse_address(one_line(text, 2000))) is None or len(urls.host(url)) > 253:
-        raise InputError(_("“{url}” is not an http or https address.").format(url=text))
+        raise InputError(_("“{url}” is not a site's address. Type one like https://example.com.").format(url=text))
     return Site.objects.get_or_create(key=urls.bare(url), defaults={"url": f"{urls.origin(url)}/"})[0]
 
 

@@ -91,5 +91,11 @@ def test_typed_values(service, linkproof):
     assert "--site" in linkproof("config", "set", "auto_linking_enabled", "true", code=2).err
 
 
+def test_a_refusal_names_no_command(service):
+    for body in ({"zzz": 1}, {"known_urls": ["/a"]}):
+        answer = service.call("PATCH", "/settings/defaults", body)
+        assert (answer.status_code, b"linkproof" in answer.content, b"--" in answer.content) == (422, False, False)
+
+
 def test_every_audit_setting_has_a_row():
     assert OPTIONS.keys() >= AUDIT_KEYS

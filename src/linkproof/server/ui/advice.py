@@ -23,6 +23,21 @@ _CAUSES: dict[str | None, str] = {
     Reason.INTERRUPTED: N_("The run was interrupted before its end. Start another with “Crawl now”."),
     Reason.MOVED: N_("The start URL redirects to another site. Add that address as a site instead: {detail}"),
     Reason.START_ERROR: N_("The home page answers with status {detail}. Repair it, and crawl again."),
+    Reason.NOT_HTML: N_(
+        "The home page is not a web page ({detail}), and no sitemap lists one. Name the pages under “Only these URLs” "
+        "in the settings."
+    ),
+    Failure.DNS_ERROR: N_(
+        "The site's name could not be resolved. If it is misspelt, add the right address: an administrator can remove "
+        "this one in its settings."
+    ),
+    Failure.TLS_ERROR: N_(
+        "A secure connection to the site could not be made. Check its certificate. If a private authority signed it, "
+        "the service must be started with SSL_CERT_FILE."
+    ),
+    Failure.REDIRECT_LOOP: N_("The home page redirects in a loop. Repair its redirects, and crawl again."),
+    Failure.TOO_MANY_REDIRECTS: N_("The home page redirects more than ten times. Shorten the chain, and crawl again."),
+    Failure.TOO_LARGE: N_("The home page is larger than 20 MB. Make it smaller, and crawl again."),
     Failure.TIMEOUT: N_("The site did not answer in time. Check that it is up, or raise “Timeout” in the settings."),
     Failure.PRIVATE_ADDRESS: N_(
         "The site has a private address. An administrator can tick “Allow private addresses” in its settings."
@@ -64,6 +79,10 @@ def explain(run: Run) -> str | None:
     if own := _CAUSES.get(run.detail if run.reason == Reason.UNREACHABLE else run.reason):
         return _(own).format(detail=run.detail or "?", pending=number(run.pending))
     return words.explain(history.summary(run))
+
+
+def for_private_address() -> str:
+    return _(_CAUSES[Failure.PRIVATE_ADDRESS])
 
 
 def for_check(type: str) -> list[tuple[str, str]]:

@@ -1,16 +1,18 @@
-"""One run, and what changed since the run before it or since any other."""
+"""One run: its report, and what changed since the run before it or since any other."""
 
 import msgspec
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
+from django.utils.text import slugify
 
 from linkproof.audit.issues import State
 from linkproof.audit.report import Coverage, Load
 from linkproof.errors import InputError, NotFoundError
 from linkproof.i18n import _
-from linkproof.server import access
+from linkproof.server import access, reporting
 from linkproof.server.ui import advice, reading
+from linkproof.server.ui.environment import site_name
 from linkproof.server.ui.screens import screen, show_site
 from linkproof.store import history
 from linkproof.store.models import ACTIVE, Run, Site, User
@@ -66,3 +68,16 @@ def detail(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
         load=msgspec.convert(run.load, Load),
         advice=advice,
     )
+
+
+@screen
+def report(request: HttpRequest, user: User, site_id: int) -> HttpResponseBase:
+    """The file that `linkproof audit` writes, to hand to someone who has no login."""
+    site = access.site(user, site_id)
+    run = chosen(request, site)[0]
+    if run is None or not run.judged:
+        raise NotFoundError(_("Only a crawl that reached the site has a report. Choose one on the overview."))
+    if request.method == "HEAD":
+        return HttpResponse()
+    name = f"{slugify(site_name(site).replace('.', '-'), allow_unicode=True)}-{run.started_at:%Y-%m-%d}.html"
+    return FileResponse(reporting.opened(run.id), as_attachment=True, filename=name)

@@ -89,7 +89,8 @@ def _problem(site: Site | None, key: str, value: Any) -> str:
 def _labelled(text: str, key: str) -> str:
     """The command line knows a setting by its key, and these pages by its label."""
     label = _("“{text}”").format(text=_(OPTIONS[key].label))
-    return re.sub(rf"\b{key}\b" if "_" in key else rf"^{key}\b", lambda _key: label, text)
+    # A key such as "list" may also be a word of the sentence. It is the key at its start, or after a preposition there.
+    return re.sub(rf"\b(){key}\b" if "_" in key else rf"^(\w )?{key}\b", lambda it: f"{it[1] or ''}{label}", text)
 
 
 @require_POST

@@ -21,6 +21,7 @@ _OF_A_SITE = [
     path("progress", overview.progress, name="progress"),
     path("crawl", overview.crawl, name="crawl"),
     path("changes", runs.detail, name="run"),
+    path("report.html", runs.report, name="report"),
     path("issues", issues.index, name="issues"),
     path("issues.csv", issues.export, name="export"),
     path("issues/mark", issues.mark, name="mark"),

@@ -21,8 +21,11 @@ async function follow(part) {
     await new Promise((resume) => setTimeout(resume, 1000));
     const answer = await fetch(part.dataset.live).catch(() => null);
     if (answer?.status === 204 || answer?.redirected) return location.replace(location.href.split("#")[0]);
-    const latest = answer?.ok ? await answer.text() : shown;
-    if (latest !== shown) part.innerHTML = shown = latest; // a screen reader announces each change
+    const latest = answer?.ok ? await answer.text().catch(() => null) : null;
+    if (latest === shown) continue; // a screen reader announces each change
+    if (latest === null) part.textContent = part.dataset.silent;
+    else part.innerHTML = latest;
+    shown = latest;
   }
 }
 
