@@ -13,6 +13,7 @@ from linkproof.backlinks.target import Target
 # How "http" and "//" begin in base64, and "http" in hexadecimal.
 _BASE64 = re.compile(r"(?:aHR0c|Ly[89])[\w+/-]{8,2000}", re.ASCII)
 _HEXADECIMAL = re.compile(r"68747470(?:[0-9a-fA-F]{2}){8,2000}")
+_ENCODED = re.compile(r"[%\\]|aHR0c|Ly[89]|68747470")
 _SCRIPT_ESCAPE = re.compile(r"\\(?:u00|x)([0-9a-fA-F]{2})|\\(/)")
 
 
@@ -36,6 +37,11 @@ def disguised(target: Target, text: str) -> str | None:
     if len(text) < len(target.key.host):
         return None
     return next(filter(None, (spelled_out(target, form, needs_slashes=True) for form in _readings(text))), None)
+
+
+def is_encoded(text: str) -> bool:
+    """False only if `disguised` has no other reading of the text to try."""
+    return _ENCODED.search(text) is not None
 
 
 def _readings(text: str) -> Iterator[str]:

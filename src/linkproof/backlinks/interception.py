@@ -4,6 +4,7 @@ Anyone on the way can answer a plain HTTP request. One such answer looks like a 
 gives it away is that sites which have nothing to do with each other all say the same.
 """
 
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -38,8 +39,8 @@ def hearsay(response: Response, page: Mentions | None) -> list[Hearsay]:
     ]
     if page and _is_plain(response.url):
         # A portal may quote the address that was asked for, the time, or a ticket.
-        words = tuple(word for word in page.text.split() if word.isalpha() or not word.isascii())
-        found.append(Hearsay(_site(response.url), hash(words)))
+        words = " ".join([word for word in page.text.split() if word.isalpha() or not word.isascii()])
+        found.append(Hearsay(_site(response.url), zlib.crc32(words.encode(errors="replace"))))
     return found
 
 

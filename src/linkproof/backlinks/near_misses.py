@@ -1,19 +1,20 @@
 """What a page has in place of a direct link: the buyer's own redirects, redirectors, frames and look-alikes."""
 
 import re
+from collections.abc import Awaitable
 from functools import partial
 from itertools import islice
+from typing import Protocol
 from urllib.parse import unquote
 
 from linkproof import urls
 from linkproof.backlinks.access import Obstacle
-from linkproof.backlinks.disguises import disguised, spelled_out
+from linkproof.backlinks.disguises import disguised, is_encoded, spelled_out
 from linkproof.backlinks.judge import Match
 from linkproof.backlinks.results import Capture, Note, Reason, Result
 from linkproof.backlinks.target import Target, page_key
-from linkproof.backlinks.visits import Trail, Visitor
+from linkproof.backlinks.visits import Trail
 from linkproof.backlinks.wanted import Wanted
-from linkproof.net import Future
 from linkproof.page.document import Document
 from linkproof.page.mentions import Frame, Mentions, Spot
 
@@ -34,12 +35,24 @@ _UNDECIDED = {
 }
 
 
+class Errands(Protocol):
+    """The further requests that a search may need. See `Visitor`."""
+
+    def look(self, target: Target, /) -> Awaitable[Trail]: ...
+
+    def trail(self, url: str, private_ok: bool, /) -> Awaitable[Trail]: ...
+
+    def own_trail(self, url: str, private_ok: bool, target: Target, /) -> Awaitable[Trail]: ...
+
+    def frame(self, url: str, private_ok: bool, /) -> Awaitable[tuple[Document | None, Capture | None]]: ...
+
+
 class Search:
     """The search of one page for one row. The other responses that a reason rests on are added to `captures`."""
 
-    def __init__(self, visitor: Visitor, page: Mentions, wanted: Wanted, captures: list[Capture]) -> None:
+    def __init__(self, errands: Errands, page: Mentions, wanted: Wanted, captures: list[Capture]) -> None:
         self._captures = captures
-        self._visitor, self._page, self._wanted, self._target = visitor, page, wanted, wanted.target
+        self._errands, self._page, self._wanted, self._target = errands, page, wanted, wanted.target
         self._private = page.document.response.private
         self._is_own_page = urls.bare(page.document.url) == wanted.target.key.host
         self._strays: list[Spot] = []
@@ -51,12 +64,12 @@ class Search:
         others = [spot for spot in page.to_host(target.key.host) if not target.matches(spot.url)]
         if self._is_own_page:  # its menu is no attempt at the link
             return []
-        moved = None if target.is_prefix else _moved_to(await self._visitor.look(target), target)
+        moved = None if target.is_prefix else _moved_to(await self._errands.look(target), target)
         if moved and moved.key.host not in (target.key.host, urls.bare(page.document.url)):
             others += [spot for spot in page.to_host(moved.key.host) if moved.matches(spot.url)]
         others.sort(key=lambda spot: not self._wanted.ordered_as(spot.anchor))
         unknown = dict.fromkeys(spot.url for spot in others if not (moved and moved.matches(spot.url)))
-        trails = {url: self._own_trail(url) for url in islice(unknown, _MOST_OWN_LINKS)}
+        trails = {url: self._errands.own_trail(url, self._private, target) for url in islice(unknown, _MOST_OWN_LINKS)}
         matches = []
         for spot in others[: 10 * _MOST_OWN_LINKS]:
             trail = await trails[spot.url] if spot.url in trails else Trail((spot.url,), None, None)
@@ -67,10 +80,6 @@ class Search:
             else:
                 self._strays.append(spot)
         return matches
-
-    def _own_trail(self, url: str) -> Future[Trail]:
-        named_by_user = self._visitor.settings.allow_private and urls.host(url) == urls.host(self._target.url)
-        return self._visitor.trail(url, self._private or named_by_user)
 
     async def explain_absence(self, result: Result) -> None:
         """Give a reason to a row whose page was read and holds no link. Call `own_redirects` first."""
@@ -100,7 +109,7 @@ class Search:
         likely.sort(key=lambda spot: not ordered(spot.anchor))
         here = self._page.document.url
         likely = [spot for spot in likely if spot.url != here and not _is_embed(spot.url)][:_MOST_REDIRECTORS]
-        for spot, future in [(spot, self._visitor.trail(spot.url, self._private)) for spot in likely]:
+        for spot, future in [(spot, self._errands.trail(spot.url, self._private)) for spot in likely]:
             trail = await future
             if any(map(target.matches, filter(None, (*trail.urls, trail.onward)))):
                 self._blame(result, Reason.VIA_REDIRECT, spot)
@@ -117,13 +126,13 @@ class Search:
     async def _shows_target(self, frame: Frame) -> bool:
         if frame.url and self._target.matches(frame.url):
             return True
-        document = Document(frame.inline) if frame.inline else None
+        document, capture = Document(frame.inline) if frame.inline else None, None
         if frame.url:
-            document = (await self._visitor.page(frame.url, self._private)).document
+            document, capture = await self._errands.frame(frame.url, self._private)
         spots = Mentions(document).to_host(self._target.key.host) if document else []
         shows = any(self._target.matches(spot.url) for spot in spots)
-        if shows and document and frame.url and self._visitor.settings.confirm:
-            self._captures.append(Capture.of(document.response))
+        if shows and capture:
+            self._captures.append(capture)
         return shows
 
     def _blame(self, result: Result, reason: Reason, spot: Spot) -> None:
@@ -149,7 +158,7 @@ def _moved_to(look: Trail, target: Target) -> Target | None:
 
 
 def _carries(href: str, target: Target) -> bool:
-    return bool(spelled_out(target, unquote(href)) or disguised(target, href))
+    return bool(spelled_out(target, unquote(href)) or (is_encoded(href) and disguised(target, href)))
 
 
 def _is_embed(url: str) -> bool:

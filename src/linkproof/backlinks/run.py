@@ -9,8 +9,8 @@ from functools import partial
 from typing import Literal
 
 from linkproof import urls
-from linkproof.backlinks import interception, reconcile
-from linkproof.backlinks.inspection import inspect, plain_judge
+from linkproof.backlinks import interception, offloading, reconcile
+from linkproof.backlinks.inspection import inspect
 from linkproof.backlinks.interception import Hearsay
 from linkproof.backlinks.order import Order, Placement, Settings
 from linkproof.backlinks.results import Capture, Note, Report, Result, TargetCheck, Verdict
@@ -105,7 +105,7 @@ class _Round:
         settings, turns = self._settings, self._turns(indexes)
         with (
             Client(settings.user_agent, timeout=settings.timeout, limit=settings.jobs, per_host=PER_HOST) as client,
-            closing(Workers(plain_judge, most=0 if settings.confirm or settings.render else 1)) as processes,
+            closing(Workers(offloading.job, most=0 if settings.confirm or settings.render else 1)) as processes,
             ExitStack() as stack,
         ):
             visitor = Visitor(client, settings, (self._wanted[index].target for index in indexes), processes)

@@ -121,6 +121,11 @@ class Visitor:
             self._looks[target] = start(self._look(target))
         return self._looks[target]
 
+    def seen(self, target: Target) -> Trail | None:
+        """That look, if it has ended."""
+        look = self._looks.get(target)
+        return look.value if look and look.done else None
+
     async def _look(self, target: Target) -> Trail:
         visit = await self.page(target.url, self.settings.allow_private)
         if not target.has_scheme and visit.response.status is None:
@@ -157,12 +162,22 @@ class Visitor:
             self._trails[url, private_ok] = start(self._follow(url, private_ok))
         return self._trails[url, private_ok]
 
+    def own_trail(self, url: str, private_ok: bool, target: Target) -> Future[Trail]:
+        """For a URL on the target's site, which the user named."""
+        named = self.settings.allow_private and urls.host(url) == urls.host(target.url)
+        return self.trail(url, private_ok or named)
+
+    async def frame(self, url: str, private_ok: bool) -> tuple[Document | None, Capture | None]:
+        visit = await self.page(url, private_ok)
+        return visit.document, self._capture(visit)
+
+    def _capture(self, visit: Visit) -> Capture | None:
+        return Capture.of(visit.response) if self.settings.confirm else None
+
     async def _follow(self, url: str, private_ok: bool) -> Trail:
         # From a target on, the way is known: the buyer's page is not fetched again for each link that leads to it.
         visit = await self.page(url, private_ok, follow=lambda onward: page_key(onward) not in self._targets)
-        trail, reached = _trail(visit), visit.response.location
-        if self.settings.confirm:
-            trail = trail._replace(capture=Capture.of(visit.response))
+        trail, reached = _trail(visit)._replace(capture=self._capture(visit)), visit.response.location
         if reached is None or visit.response.failure:
             return trail
         rest = await self.look(self._targets[page_key(reached)])
