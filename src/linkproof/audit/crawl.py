@@ -110,6 +110,7 @@ class Crawl:
             accept=_accept(node),
             follow=partial(self._may_follow, claimed, again),
             conditions=self._revisits.conditions(node.url) if read else (),
+            error_page=again,
         )
         node.busy = True
         self._own += 1

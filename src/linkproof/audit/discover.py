@@ -51,7 +51,9 @@ async def open_site(source: Source, settings: Settings, *, private_ok: bool) -> 
         return settings.header if twin else ()
 
     source.client.headers_for = on_the_way if source.live else lambda url: ()
-    request = Request(first, private_ok=private_ok, follow=lambda url: not conventions.acts(url), certificate=True)
+    request = Request(
+        first, private_ok=private_ok, follow=lambda url: not conventions.acts(url), certificate=True, error_page=True
+    )
     response = await source.get(request)
     if source.live:
         root = urls.origin(response.url) + "/"

@@ -65,6 +65,8 @@ class Request(Struct, frozen=True):
     body: bytes | None = None
     #: If-None-Match and the like. They describe this URL, so they do not follow a redirect.
     conditions: tuple[str, ...] = ()
+    #: Whatever `read` says, keep what arrives of a 5xx answer's body. It may be a bot wall's.
+    error_page: bool = False
 
 
 class Trouble(StrEnum):

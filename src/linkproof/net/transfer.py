@@ -132,7 +132,7 @@ class Transfer:
 
     def failure(self, code: int) -> Failure | None:
         """What libcurl's result means for this hop."""
-        if not code or not self._wanted:
+        if not code or not self._wanted or self._is_error_page():
             return None
         if self._stopped:
             return self._stopped
@@ -257,12 +257,15 @@ class Transfer:
             if colon:
                 name, value = name.strip().lower(), value.strip()
                 headers[name] = f"{headers[name]}\n{value}" if name in headers else value
-        self._wanted = self._wants(status)
+        self._wanted = self._wants(status) or self._is_error_page()
         if self._wanted:
             return None
         # Refuse here: the body's callback never fires for a body that stalls.
         length = headers.get("content-length", "")
         return None if length.isdecimal() and len(length) < 9 and int(length) <= _SMALL_BODY else -1
+
+    def _is_error_page(self) -> bool:
+        return self.request.error_page and (self.status or 0) >= 500
 
     def _wants(self, status: int) -> bool:
         read = self.request.read

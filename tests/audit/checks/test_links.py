@@ -13,11 +13,12 @@ from support.cases import (
     trap,
 )
 from support.pages import anchors, page
-from support.web import HANG_UP, delayed, moved, sequence
+from support.web import HANG_UP, Answer, delayed, moved, sequence
 
 OUT = "https://news.test/story"
 # Probes would only wait out the pauses that a site which pushes back is given.
 PROBING = ("soft_404", "missing_pages_return_200", "host_variant_not_redirected")
+SILENT_CHALLENGE = Answer("<script>window._cf_chl_opt={}</script>", status=503)
 
 
 def linking(*hrefs):
@@ -65,6 +66,8 @@ CASES = [
     trap("page_server_error", "under our own load", linked(many(8, lambda path: sequence(status(500), page(path))))),
     trap("page_server_error", "maintenance", status(503, "Retry-After: 0"), skip=PROBING),
     trap("page_server_error", "challenge", CHALLENGE),
+    trap("page_server_error", "challenge that only its body shows", SILENT_CHALLENGE),
+    trap("image_broken", "challenge", {"/p": page('<img alt="" src="/a.png">'), "/a.png": SILENT_CHALLENGE}),
     trap("page_server_error", "another site's", {"/p": linking(OUT), OUT: status(500)}),
     hit("page_unreachable", "hangs up", HANG_UP, "high", error="connection_error"),
     hit("page_unreachable", "too slow", delayed(3, page()), "high", options={"timeout": 0.5}, error="timeout"),
