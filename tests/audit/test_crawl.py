@@ -337,9 +337,9 @@ def test_worker_processes_give_the_same_result_even_if_one_dies(web, monkeypatch
 
 
 def test_the_graph_is_the_same_in_parts_of_any_size(web, monkeypatch):
-    serve(web, hub(30, lambda path: page(path + anchors(*(f"/{int(path[1:]) * step % 37}" for step in (2, 3, 5))))))
+    serve(web, hub(30, lambda path: page(path + anchors(*(f"/{int(path[1:]) * step % 37}" for step in range(19))))))
     whole = run(max_concurrent_jobs=1)
     monkeypatch.setattr("linkproof.audit.graph._EDGES_AT_ONCE", 7)
     parts = run(max_concurrent_jobs=1)
-    assert (parts.issues, parts.inlinks) == (whole.issues, whole.inlinks)
+    assert (parts.issues, list(parts.inlinks)) == (whole.issues, list(whole.inlinks))
     assert [(row.depth, row.rank) for row in parts.pages] == [(row.depth, row.rank) for row in whole.pages]

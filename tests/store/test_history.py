@@ -8,7 +8,7 @@ import pytest
 from linkproof.store import database
 from support.audits import SITE, of_type, serve
 from support.pages import anchors, page
-from support.web import Answer
+from support.web import Answer, moved
 
 pytestmark = pytest.mark.usefixtures("any_database")
 
@@ -39,6 +39,18 @@ def test_new_open_fixed_regressed(web, audit):
     serve(web, {"/a": None})
     assert broken(audit()) == {"/a": "regressed", "/b": "open"}
     assert broken(audit()) == {"/a": "open", "/b": "open"}
+
+
+def test_deleting_a_page_and_its_links_fixes_its_issues(web, audit):
+    paths = ["/deleted", "/moved", "/unlinked", "/failing", "/away", "/excluded"]
+    serve(web, {"/": page(anchors(*paths)), **{path: page(path, title="") for path in paths}})
+    assert set(of_type(audit()["issues"], "title_missing")) == set(paths)
+    serve(web, {"/": page(), "/deleted": None, "/moved": moved("/"), "/excluded": None})
+    serve(web, {"/failing": Answer(status=500), "/away": moved("/", 302)})
+    second = audit("--exclude", "excluded")
+    assert of_type(second["fixed"], "title_missing") == {"/deleted": "fixed", "/moved": "fixed"}
+    assert not [issue for issue in second["issues"] if issue["url"].removeprefix(SITE) in paths]
+    assert web.hits(f"{SITE}/excluded") == 1
 
 
 def test_every_stored_run_reads_back_as_it_was_printed(web, audit, linkproof):

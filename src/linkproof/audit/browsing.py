@@ -9,7 +9,6 @@ from linkproof.audit.site import Site
 from linkproof.audit.source import Source
 from linkproof.net import Future, Read, Request, Response, start
 from linkproof.net.browser import Renderer, may_change
-from linkproof.net.robots import product_token
 
 
 class Browsing(Source):
@@ -48,6 +47,4 @@ class Browsing(Source):
         if skip := site.scope.skip(url, zone, page=False):
             # Cloudflare's loader holds back every other script of a page until it has run.
             return skip is Skip.CDN_SERVICE and urls.path(url).startswith("/cdn-cgi/scripts/")
-        if zone is not Zone.INTERNAL or not self.live or site.settings.ignore_robots:
-            return True
-        return site.rules(url).allows(url, product_token(site.settings.user_agent))
+        return zone is not Zone.INTERNAL or not self.live or site.robots_permit(url)

@@ -40,3 +40,9 @@ class Previous(Struct, kw_only=True):
     baseline: dict[str, Issue] = {}
     #: What monitored backlinks point at, by URL. These URLs are requested even if no page links to them.
     backlinked: dict[str, Backlinked] = {}
+
+    def faulty_pages(self) -> list[str]:
+        """The HTML pages of the last crawl that had an issue, or shared one, or held its link."""
+        issues = (self.issues or {}).values()
+        named = {place.url for issue in issues for place in (issue, *issue.sources)}
+        return sorted(url for url in named if (page := self.pages.get(url)) and page.body_hash)

@@ -3,7 +3,7 @@
 import re
 import secrets
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from statistics import median
 
@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from linkproof import urls
 from linkproof.audit import conventions
+from linkproof.audit.answers import answer_of
 from linkproof.audit.records import KIND_BITS, Kind, Summary
 from linkproof.audit.site import AS_ASSET, Node, Site
 from linkproof.audit.source import Source
@@ -47,14 +48,16 @@ class Probes(Struct):
     timings: dict[int, float] = {}
     #: Missing stylesheets and scripts that their page had stopped naming when it was read again, by node id.
     replaced: set[int] = set()
+    #: Earlier pages that nothing leads to any more, and that have been deleted or have moved for good.
+    removed: set[str] = set()
 
 
 class Prober:
     def __init__(self, site: Site, source: Source, summarise: Callable[[Response], Summary], *, private: bool) -> None:
         self._site, self._source, self._summarise, self._private = site, source, summarise, private
 
-    async def run(self, types: set[str]) -> Probes:
-        """Send only the probes that these check types need."""
+    async def run(self, types: set[str], faulty: Iterable[str]) -> Probes:
+        """Send only the probes that these check types need. `faulty` are earlier pages whose issues still stand."""
         root = self._site.scope.root
         paths = [f"{root}{secrets.token_hex(8)}{ending}" for ending in ("/", ".html")]
         paths = [url for url in paths if self._allowed(url) and types & {"soft_404", "missing_pages_return_200"}]
@@ -71,7 +74,19 @@ class Prober:
                 probes.timings[node.id] = median([first_byte(node), *(response.first_byte for response in again)])
         if "resource_broken" in types:
             probes.replaced = await self._replaced_assets()
+        probes.removed = await self._removed(url for url in faulty if self._site.find(url) is None)
         return probes
+
+    async def _removed(self, addresses: Iterable[str]) -> set[str]:
+        """Deleting a page is one way to fix it, but its links go with it, so the crawl cannot tell."""
+        allowed = (url for url in addresses if self._allowed(url, page=True))
+        requests = (Request(url, Read.NOTHING, self._private, follow=lambda url: False) for url in allowed)
+        removed = set()
+        for asked in list(map(self._source.get, islice(requests, self._site.settings.max_pages_per_run))):
+            answer = answer_of(response := await asked, read=False)
+            if answer.gone or (answer.is_permanent_redirect and answer.conclusive):
+                removed.add(response.url)
+        return removed
 
     async def _replaced_assets(self) -> set[int]:
         """A deploy in mid-crawl deletes the files that the pages read before it named."""
@@ -92,9 +107,9 @@ class Prober:
 
         return Request(url, Read.HTML, self._private, seconds, follow=stays, retry=False)
 
-    def _allowed(self, url: str) -> bool:
+    def _allowed(self, url: str, *, page: bool = False) -> bool:
         site = self._site
-        if not site.scope.owns(url) or site.scope.skip(url, site.scope.zone(url), page=False):
+        if not site.scope.owns(url) or site.scope.skip(url, site.scope.zone(url), page=page):
             return False
         return site.robots_permit(url)
 

@@ -136,8 +136,10 @@ class _Audit:
         if source.live and not crawl.stopped and not crawl.halted:
             self._show(Phase.PROBE, *self._state[1:])
             prober = Prober(site, source, crawl.parsers.inspector.summary, private=first.private)
+            types = {check.type for check in checks.enabled(session.settings)}
+            whole = run.status is Status.COMPLETED and not session.settings.only
             try:
-                probes = session.wait(prober.run({check.type for check in checks.enabled(session.settings)}))
+                probes = session.wait(prober.run(types, self._previous.faulty_pages() if whole else ()))
             except StoppedError:
                 run.status, run.reason = Status.CANCELLED, None
         report.load.seconds = round(time.monotonic() - self._clock, 2)

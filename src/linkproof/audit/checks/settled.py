@@ -20,6 +20,8 @@ def _known(survey: Survey, node: Node | None) -> bool:
 def _read(survey: Survey, url: str) -> bool:
     if node := survey.site.find(url):
         return _answered(node)
+    if url in survey.probes.removed:
+        return True
     # All of a folder's files are read, so a page that is not among them has been deleted.
     return not survey.live and survey.complete and not survey.settings.include and not survey.settings.exclude
 
