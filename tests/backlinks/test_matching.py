@@ -59,7 +59,7 @@ def test_keywords(anchor, found):
 
 
 @given(
-    st.lists(st.sampled_from(["https:", "//", "www.", "shop.test", "SHOP.test", ":443", *"/\\\t .@#?a"]), max_size=7)
+    st.lists(st.sampled_from(["https:", "//", "www.", "shop.test", "SHOP.test", ":443", *"/\\\t\n .@#?a"]), max_size=7)
 )
 def test_the_shortcut_to_a_links_host_agrees_with_the_url_standard(pieces):
     href = "".join(pieces)
@@ -67,3 +67,12 @@ def test_the_shortcut_to_a_links_host_agrees_with_the_url_standard(pieces):
     url = document.resolve(href)
     leads_there = bool(url) and urls.is_http(url) and urls.bare(url) == "shop.test"
     assert bool(Mentions(document).to_host("shop.test")) == leads_there
+
+
+@pytest.mark.parametrize("gap", ["", "&#9;", "&#10;", "&#13;"])
+@pytest.mark.parametrize("slash", "/\\")
+def test_an_href_that_only_looks_local(gap, slash):
+    hrefs = [f"/{gap}{slash}shop.test/", "https://blog.test/a", "https://blog.test@shop.test/", "/b", "#c"]
+    markup = "".join(f'<a href="{href}">x</a>' for href in hrefs)
+    page = Mentions(Document(Response("https://blog.test/", 200, body=markup.encode())))
+    assert (len(page.to_host("shop.test")), len(page.to_host("blog.test")), page.outgoing()) == (2, 3, 2)

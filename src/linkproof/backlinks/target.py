@@ -66,6 +66,8 @@ class Target(NamedTuple):
 
     def kind(self, url: str) -> MatchKind:
         """How a URL that matches differs from the target."""
+        if url == self.url:
+            return MatchKind.EXACT
         other_scheme = self.has_scheme and url.startswith("https:") != self.url.startswith("https:")
         if urls.host(url).startswith("www.") != urls.host(self.url).startswith("www."):
             return MatchKind.BOTH if other_scheme else MatchKind.WWW_DIFF

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from html import escape
 from itertools import islice
 
@@ -17,6 +17,8 @@ from linkproof.page.text import collapse
 from linkproof.page.visibility import Cover, Sight, Visibility
 
 _LINKS = "a[href], area[href]"
+# A browser drops a tab or a line break, and reads a backslash as a slash.
+_RELATIVE = r'[href^="#"],[href^="/"]:not([href^="//"],[href^="/\\"],[href^="/\9"],[href^="/\a"],[href^="/\d"])'
 _PLAIN_HOST = re.compile(r"https?://(?:www\.)?([a-z0-9.-]*[a-z])(?:[/?#]|\Z)")
 _TEXT = "//body//text()[not(parent::script or parent::style or parent::noscript or parent::iframe)]"
 _SPOKEN_ONLY = frozenset({"sr-only", "visually-hidden", "screen-reader-text"})
@@ -55,7 +57,6 @@ class Spot(Struct, frozen=True):
     """A link whose details have not been worked out: that costs a walk through the styles."""
 
     url: str
-    order: int
     element: Element
 
     @property
@@ -74,56 +75,68 @@ class Mentions:
     def __init__(self, document: Document) -> None:
         self.document = document
         self._tree = document.tree
-        self._links = self._tree.select(_LINKS)
-        #: By a link's order, the `<noscript>` that holds it.
-        self._holders: dict[int, Element] = {}
-        for holder, content in islice(document.noscripts("href"), _MOST_NOSCRIPTS):
-            for link in content.select(_LINKS):
-                self._holders[len(self._links)] = holder
-                self._links.append(link)
-        self._hrefs = [link.attr("href") or "" for link in self._links]
-        self._described: dict[int, Link] = {}
-        # Resolving every href would cost more than parsing the page, and most of them show their host plainly.
-        self._by_host: dict[str, list[int]] = {}
-        local = self._by_host[urls.bare(document.base)] = []
-        for order, href in enumerate(self._hrefs):
-            if href[:1] == "#" or (href[:1] == "/" and href[1:2] not in "/\\\t\r\n"):
-                local.append(order)
-                continue
-            if plain := _PLAIN_HOST.match(href):
-                host = plain[1]
-            elif (url := document.resolve(href)) and urls.is_http(url):
-                host = urls.bare(url)
-            else:
-                continue
-            self._by_host.setdefault(host, []).append(order)
+        #: The `<noscript>` that holds each of the links that are in one.
+        self._holders = {
+            link: holder
+            for holder, content in islice(document.noscripts("href"), _MOST_NOSCRIPTS)
+            for link in content.select(_LINKS)
+        }
+        self._described: dict[Element, Link] = {}
+        self._home = urls.bare(document.base)
+        # Most links stay on the site, and the selector engine leaves those out far quicker than a loop would.
+        plain = _PLAIN_HOST.match(document.base)
+        own = f',[href^="{plain[0]}"]' if plain else ""
+        self._outward = self._by_host(f":is(a,area)[href]:not({_RELATIVE}{own})")
+
+    def _links(self, selector: str = _LINKS) -> list[Element]:
+        return [*self._tree.select(selector), *self._holders]
+
+    def _by_host(self, selector: str) -> dict[str, list[Element]]:
+        found: dict[str, list[Element]] = {}
+        for link in self._links(selector):
+            # Resolving every href would cost more than parsing the page, and most of them show their host plainly.
+            if plain := _PLAIN_HOST.match(link.attr("href") or ""):
+                found.setdefault(plain[1], []).append(link)
+            elif url := self._url(link):
+                found.setdefault(urls.bare(url), []).append(link)
+        return found
+
+    @cached_property
+    def _everywhere(self) -> dict[str, list[Element]]:
+        return self._by_host(_LINKS)
+
+    def _url(self, link: Element) -> str | None:
+        href = link.attr("href") or ""
+        is_whole = len(href) < _LONGEST and href.isascii() and href.startswith(("https://", "http://"))
+        url = _whole(href) if is_whole else self.document.resolve(href)
+        return urls.defrag(url) if url and urls.is_http(url) else None
+
+    def _spots(self, links: Iterable[Element]) -> list[Spot]:
+        return [Spot(url, link) for link in links if (url := self._url(link))]
 
     def to_host(self, host: str) -> list[Spot]:
         """The links to a host, given as `urls.bare` writes it."""
-        return self._spots(self._by_host.get(host, ()))
+        return self._spots((self._everywhere if host == self._home else self._outward).get(host, ()))
 
     def away_from(self, host: str, wanted: Callable[[str, str], object]) -> list[Spot]:
         """The links to other hosts whose href and anchor are wanted."""
-        orders = sorted(order for other, orders in self._by_host.items() if other != host for order in orders)
-        return self._spots(order for order in orders if wanted(self._hrefs[order], _anchor(self._links[order])))
-
-    def _spots(self, orders: Iterable[int]) -> list[Spot]:
-        resolved = ((self.document.resolve(self._hrefs[order]), order) for order in orders)
-        return [Spot(urls.defrag(url), order, self._links[order]) for url, order in resolved if url]
+        spots = self._spots(link for link in self._links() if wanted(link.attr("href") or "", _anchor(link)))
+        return [spot for spot in spots if urls.bare(spot.url) != host]
 
     def outgoing(self) -> int:
         """How many different addresses on other hosts the page links to."""
         own = urls.bare(self.document.url)
-        return len({self._hrefs[order] for host, orders in self._by_host.items() if host != own for order in orders})
+        by_host = self._outward if own == self._home else self._everywhere
+        return len({link.attr("href") for host, links in by_host.items() if host != own for link in links})
 
     def describe(self, spot: Spot) -> Link:
-        if spot.order not in self._described:
-            element, holder = spot.element, self._holders.get(spot.order)
+        if (element := spot.element) not in self._described:
+            holder = self._holders.get(element)
             placed = element if holder is None else holder
             quote = Quote(_shorten(element.html), placed.source_line)
             cover = self._cover(element) if holder is None else Cover()
-            self._described[spot.order] = Link(
-                self._hrefs[spot.order],
+            self._described[element] = Link(
+                element.attr("href") or "",
                 spot.url,
                 _anchor(element),
                 element.attr("rel"),
@@ -132,12 +145,14 @@ class Mentions:
                 cover.sight,
                 Quote(f"{_tag(cover.by)} {cover.rule}".strip(), cover.by.source_line) if cover.by else None,
                 holder is not None,
-                all(node.next_sibling is None for node in (element, *element.ancestors)),
+                element.next_sibling is None and all(node.next_sibling is None for node in element.ancestors),
             )
-        return self._described[spot.order]
+        return self._described[element]
 
     def _cover(self, link: Element) -> Cover:
         """A link is as visible as the most visible thing in it. Its unseen parts are then dropped from its anchor."""
+        if _is_plain_text(link):
+            return self._visibility.of(link)
         shown = islice(filter(_shows, link.iter_elements(include_self=True)), _MOST_PARTS)
         parts = {part: self._visibility.of(part) for part in shown}
         best = min(parts.values(), key=lambda cover: cover.sight, default=None) or self._visibility.of(link)
@@ -204,8 +219,18 @@ class Mentions:
         )
 
 
+@lru_cache(maxsize=1024)
+def _whole(href: str) -> str | None:
+    """The link to the target is the same on page after page."""
+    return urls.resolve(href, href)
+
+
 def _anchor(link: Element) -> str:
-    return collapse(link.text) if len(link) == 1 and isinstance(link[0], Text) else text_or_alt(link)
+    return collapse(link.text) if _is_plain_text(link) else text_or_alt(link)
+
+
+def _is_plain_text(link: Element) -> bool:
+    return len(link) == 1 and isinstance(link[0], Text)
 
 
 def _shows(element: Element) -> bool:
