@@ -129,6 +129,11 @@ def test_each_outcome_says_what_to_do(web, check):
     assert "Answer 301 or 308." in Path("out/migration.html").read_text()
 
 
+def test_a_comment_among_rules_is_no_row(check):
+    outcome = check(f"{OLD}  {NEW}  301\n# Moved in spring\n{OLD}  {NEW}  301\n", "--json", "--strict")
+    assert outcome.json["summary"]["ok"] == 2
+
+
 def test_a_row_that_was_left_out_fails_a_strict_check(check):
     text = f"old,new\n{OLD},{NEW}\n{OTHER},"
     assert "1 row was left out, at line 3" in check(text).out

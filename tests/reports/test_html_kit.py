@@ -82,3 +82,19 @@ def test_only_web_urls_become_links():
 )
 def test_percent(part, whole, text):
     assert percent(part, whole) == text
+
+
+def test_compiled_templates_are_kept_and_a_spoilt_one_costs_nothing(tmp_path, monkeypatch):
+    def page():
+        html._self_contained.cache_clear()
+        return "".join(html.render("base.html"))
+
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    first = page()
+    (kept,) = tmp_path.glob("*/linkproof-*")
+    whole = kept.read_bytes()
+    assert page() == first
+    for length in (0, 20, len(whole) // 2):
+        kept.write_bytes(whole[:length])
+        assert page() == first
+    html._self_contained.cache_clear()

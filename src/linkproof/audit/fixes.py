@@ -87,9 +87,15 @@ def _task(issues: list[Issue], cause: Evidence) -> Task:
     positions = Counter(source.position for issue in issues for source in issue.sources)
     common, count = positions.most_common(1)[0] if positions else (None, 0)
     position = common if common is not Position.CONTENT and count >= 0.9 * positions.total() else None
-    replacement = first.details.get("final") or first.details.get("suggestion") if len(issues) == 1 else None
+    replacement = replacement_of(first) if len(issues) == 1 else None
     reach = max(len(pages), *(issue.sources_total for issue in issues))
     return Task(first.type, first.severity, cause, issues, reach, position, replacement)
+
+
+def replacement_of(issue: Issue) -> str | None:
+    """The URL to use instead: where its redirects end, or else the closest live one."""
+    found: str | None = issue.details.get("final") or issue.details.get("suggestion")
+    return found
 
 
 def redirect_map(issues: Iterable[Issue]) -> list[Redirect]:

@@ -1,6 +1,5 @@
 """What a backlink check shows in a terminal."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +11,7 @@ from linkproof.backlinks.run import Phase
 from linkproof.cli.running import progress_bar
 from linkproof.errors import Exit
 from linkproof.i18n import _, ngettext, number
-from linkproof.reports.text import printable
+from linkproof.reports.text import paint
 from linkproof.reports.widgets import Tone
 
 _COLOURS = {"good": "green", "warn": "yellow", "bad": "red"}
@@ -28,8 +27,7 @@ def phases() -> Iterator[Callable[[Phase, int, int], None]]:
 
 def say(lines: Iterable[tuple[str, Tone | None]], *, err: bool = False) -> None:
     for text, tone in lines:
-        colour = None if os.environ.get("NO_COLOR") else _COLOURS.get(tone or "")
-        click.echo(click.style(printable(text), fg=colour) if colour else printable(text), err=err)
+        click.echo(paint(text, _COLOURS.get(tone or "")), err=err)
 
 
 def summarise(report: Report, paths: dict[str, Path], *, err: bool = False) -> None:

@@ -35,7 +35,8 @@ def command(name: str | None, as_json: bool) -> None:
 def _listed() -> Iterator[str]:
     from linkproof.audit.checks import REGISTRY
     from linkproof.reports.audit import catalogue, words
-    from linkproof.reports.audit.terminal import COLOURS, paint
+    from linkproof.reports.audit.terminal import COLOURS
+    from linkproof.reports.text import paint
 
     names, levels = max(map(len, REGISTRY)) + 1, max(len(_(name)) for name in words.SEVERITIES.values())
     for heading, checks in catalogue.groups().items():
@@ -50,7 +51,8 @@ def _listed() -> Iterator[str]:
 
 def _explained(check: "Check") -> Iterator[str]:
     from linkproof.reports.audit import catalogue, words
-    from linkproof.reports.audit.terminal import COLOURS, paint
+    from linkproof.reports.audit.terminal import COLOURS
+    from linkproof.reports.text import paint
 
     yield f"{paint(check.type, bold=True)} · {paint(_(words.SEVERITIES[check.severity]), COLOURS[check.severity])}"
     yield _(check.what)

@@ -90,6 +90,6 @@ def _show_auto_linking(folder: Path) -> None:
 
 
 def _announce(step: str) -> None:
-    from linkproof.reports.audit.terminal import paint
+    from linkproof.reports.text import paint
 
     print_lines([paint(step, "blue", bold=True), ""])

@@ -12,8 +12,7 @@ from linkproof.i18n import N_, _, ngettext, number
 from linkproof.reports import files, html
 from linkproof.reports.audit import words
 from linkproof.reports.audit.evidence import FAILURES
-from linkproof.reports.audit.terminal import paint
-from linkproof.reports.text import printable
+from linkproof.reports.text import paint, printable
 from linkproof.reports.widgets import Bar, DataTable, Detail, Field, Record, Tone, percent
 
 OUTCOMES: dict[Outcome, tuple[str, Tone]] = {

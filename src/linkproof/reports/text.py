@@ -1,6 +1,9 @@
 """Keeps text from pages and files as text, in each place where it is shown."""
 
+import os
 import re
+
+import click
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$]")
@@ -10,6 +13,12 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 def printable(text: str) -> str:
     """One line that cannot move a terminal's cursor or turn the text around it."""
     return _CONTROLS.sub(" ", text)
+
+
+def paint(text: str, colour: str | None = None, *, bold: bool = False) -> str:
+    """The same, in a colour."""
+    text = printable(text)
+    return text if os.environ.get("NO_COLOR") or not (colour or bold) else click.style(text, colour, bold=bold or None)
 
 
 def markdown(text: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from linkproof.audit.fixes import Task
+from linkproof.audit.fixes import Task, replacement_of
 from linkproof.audit.issues import Issue, Source
 from linkproof.audit.report import PageRow, Report
 from linkproof.reports import files
@@ -27,8 +27,7 @@ def write_issues(tasks: list[Task], path: Path) -> None:
 
 def issue_rows(issue: Issue) -> Iterator[tuple[object, ...]]:
     details = issue.details
-    replacement = details.get("final") or details.get("suggestion")
-    head = (issue.severity, issue.type, issue.state, issue.url, details.get("status"), replacement)
+    head = (issue.severity, issue.type, issue.state, issue.url, details.get("status"), replacement_of(issue))
     tail = (msgspec.json.encode(details).decode() if details else None, issue.fingerprint)
     for source in issue.sources or [Source("")]:
         yield *head, issue.sources_total, source.url, source.anchor, source.line, source.position, *tail

@@ -1,9 +1,6 @@
 """The summary that ends an audit: about twenty lines, with what to fix first at the top."""
 
-import os
 from collections.abc import Iterable, Iterator
-
-import click
 
 from linkproof.audit.fixes import Task, fix_list
 from linkproof.audit.issues import Severity
@@ -11,17 +8,12 @@ from linkproof.audit.report import Report, Status
 from linkproof.i18n import _, ngettext, number
 from linkproof.reports.audit import words
 from linkproof.reports.audit.evidence import Wording, size
-from linkproof.reports.text import printable
+from linkproof.reports.text import paint, printable
 
 COLOURS = {Severity.CRITICAL: "red", Severity.HIGH: "yellow", Severity.MEDIUM: "cyan", Severity.LOW: None}
 
 _TASKS = 5
 _LONGEST = 100
-
-
-def paint(text: str, colour: str | None = None, *, bold: bool = False) -> str:
-    text = printable(text)
-    return text if os.environ.get("NO_COLOR") or not (colour or bold) else click.style(text, colour, bold=bold or None)
 
 
 def summary(report: Report) -> list[str]:
