@@ -1,3 +1,5 @@
+from functools import partial
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -44,7 +46,9 @@ def test_clusters_hold_the_alike_and_no_others():
     texts = [words(number // 3, 300) + f" {words(-number - 1, 3)}" for number in range(300)]
     boilerplate = words(999, 300)
     texts += [f"{boilerplate} {words(1000 + number, 60)}" for number in range(200)]
-    assert sorted(sketch.clusters([of(text) for text in texts], 0.9)) == [[n, n + 1, n + 2] for n in range(0, 300, 3)]
+    assert sorted(sketch.clusters([partial(of, text) for text in texts], 0.9)) == [
+        [n, n + 1, n + 2] for n in range(0, 300, 3)
+    ]
 
 
 def test_no_sketches_give_no_clusters():

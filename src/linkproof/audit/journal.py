@@ -1,23 +1,20 @@
 """The crawl's memory on disk. Replaying it gives the same site, which is how a crawl resumes."""
 
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Protocol
 
 import msgspec
 import zstandard
 from msgspec import Raw
 
-from linkproof.errors import OutputError
-from linkproof.i18n import _
+from linkproof.spool import Kept, Spool
 
 #: The last batch of a crawl that has been judged and saved. It is not resumed, and serves the next as a cache.
 END = b""
 
 _FLUSH_SECONDS = 1.0
-_FLUSH_BYTES = 4_000_000
+_FLUSH_BYTES = 2_000_000
 
 
 class Journal(Protocol):
@@ -31,46 +28,20 @@ class Journal(Protocol):
 
 
 class TemporaryJournal:
-    """A journal in a file that is gone when it is closed."""
+    """A journal for a crawl that is not stored."""
 
     def __init__(self) -> None:
-        with _temporary_space():
-            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        self._ends = [0]
+        self._spool = Spool()
+        self._batches: list[Kept] = []
 
     def append(self, batch: bytes) -> None:
-        with _temporary_space():
-            self._file.seek(self._ends[-1])
-            left = memoryview(batch)
-            while left:
-                left = left[self._file.write(left) :]
-        self._ends.append(self._ends[-1] + len(batch))
+        self._batches.append(self._spool.keep(batch))
 
     def batches(self) -> Iterator[bytes]:
-        return map(self.batch, range(self.count))
-
-    @property
-    def count(self) -> int:
-        return len(self._ends) - 1
-
-    def batch(self, number: int) -> bytes:
-        self._file.seek(self._ends[number])
-        return self._file.read(self._ends[number + 1] - self._ends[number])
+        return map(Kept.read, self._batches)
 
     def clear(self) -> None:
-        self._ends = [0]
-
-    def close(self) -> None:
-        self._file.close()
-
-
-@contextmanager
-def _temporary_space() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        message = _("Cannot write a temporary file: {reason}. Free some space, or set TMPDIR.")
-        raise OutputError(message.format(reason=error.strerror)) from error
+        self._batches = []
 
 
 class Log:

@@ -4,6 +4,7 @@ import re
 
 from linkproof.audit.probe import Sample
 from linkproof.audit.records import Summary
+from linkproof.audit.site import Node
 from linkproof.page.sketch import similarity
 from linkproof.page.text import fold
 
@@ -22,20 +23,20 @@ _TITLE_PARTS = re.compile(r" [-|·•:/»] |: ")
 class NotFound:
     """Knows the site's own not-found page, from what it showed for paths that cannot exist."""
 
-    def __init__(self, samples: list[Sample], home: Summary | None) -> None:
-        self._brand = set(_parts(home.title)) if home else set()
+    def __init__(self, samples: list[Sample], home: Node) -> None:
+        self._brand = set(_parts(home.page.title)) if home.page else set()
         # A site that shows its home page for any path, or leads there, has no not-found page to compare with.
         self._models = [
             sample.page
             for sample in samples
             if sample.page and not (sample.wall or sample.excused or sample.page.is_shell) and sample.page.words >= 2
-            if not (home and _same_text(sample.page, home))
+            if not _same_text(sample.page, home)
             if sample.url == sample.asked or self._says_so(sample.page.title)
         ]
 
-    def sign(self, page: Summary) -> str | None:
+    def sign(self, node: Node, page: Summary) -> str | None:
         """How it shows that this is an error page, if it is one."""
-        if any(_same_text(model, page) for model in self._models):
+        if any(_same_text(model, node) for model in self._models):
             return "same_as_missing_page"
         return "not_found_title" if page.words < 100 and self._says_so(page.title) else None
 
@@ -54,10 +55,12 @@ def _parts(title: str) -> list[str]:
     return _TITLE_PARTS.split(fold(title[:200]))
 
 
-def _same_text(left: Summary, right: Summary) -> bool:
+def _same_text(left: Summary, node: Node) -> bool:
+    if (right := node.page) is None:
+        return False
     if left.text_hash == right.text_hash:
         return True
     # An error page often repeats the path that was asked for. More words than that are a page's own, however much of
     # it is template.
     alike = left.title == right.title and abs(left.words - right.words) <= 2
-    return alike and similarity(left.sketch, right.sketch) >= 0.8
+    return alike and node.sketch is not None and similarity(left.sketch, node.sketch.read()) >= 0.8

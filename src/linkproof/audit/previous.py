@@ -44,5 +44,5 @@ class Previous(Struct, kw_only=True):
     def faulty_pages(self) -> list[str]:
         """The HTML pages of the last crawl that had an issue, or shared one, or held its link."""
         issues = (self.issues or {}).values()
-        named = {place.url for issue in issues for place in (issue, *issue.sources)}
+        named = {issue.url for issue in issues} | {source.url for issue in issues for source in issue.sources}
         return sorted(url for url in named if (page := self.pages.get(url)) and page.body_hash)

@@ -60,6 +60,7 @@ class Summary(Struct, array_like=True, gc=False):
     words: int
     text_hash: int
     body_hash: str
+    #: `Site.apply` moves it to the node.
     sketch: bytes
     nofollow: bool
     #: The one canonical that counts, if it names another URL.

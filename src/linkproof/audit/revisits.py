@@ -8,14 +8,13 @@ import time
 from collections.abc import Callable, Iterable
 from email.utils import mktime_tz, parsedate_tz
 
-import zstandard
 from msgspec import Raw, Struct
 from xxhash import xxh3_64_intdigest
 
-from linkproof.audit.journal import TemporaryJournal
 from linkproof.audit.records import Validators, decode_visit, encode
 from linkproof.audit.source import Source
 from linkproof.net import Request, Response
+from linkproof.spool import Kept, Spool
 
 # The headers that a page's findings depend on. A 304 must repeat the first kind, and may leave out the second.
 _RULES = ("x-robots-tag", "link", "refresh", "content-security-policy")
@@ -42,7 +41,7 @@ def validators_of(response: Response) -> Validators | None:
 
 
 class _Known(Struct, gc=False):
-    batch: int
+    record: Kept
     validators: Validators
 
 
@@ -50,16 +49,13 @@ class Revisits:
     """The last crawl's pages. Their records wait in a temporary file."""
 
     def __init__(self, records: Iterable[Raw]) -> None:
-        self._file = TemporaryJournal()
         self._known: dict[str, _Known] = {}
-        self._decompress = zstandard.ZstdDecompressor().decompress
         #: The pages that `verify` downloaded, so that the crawl need not ask again.
         self.samples: dict[str, Response] = {}
-        compress = zstandard.ZstdCompressor(level=-3).compress
+        spool = Spool()
         for record in records:
             if (visit := decode_visit(record)).validators:
-                self._known[visit.url] = _Known(self._file.count, visit.validators)
-                self._file.append(compress(memoryview(record)))
+                self._known[visit.url] = _Known(spool.keep(bytes(record)), visit.validators)
 
     async def verify(self, source: Source, first: Response, allowed: Callable[[str], bool]) -> None:
         addresses = list(self._known)
@@ -84,13 +80,10 @@ class Revisits:
         known = self._known.pop(unchanged.url)
         if known.validators.rules != _digest(unchanged, _RULES):
             return None
-        visit = decode_visit(self._decompress(self._file.batch(known.batch)))
+        visit = decode_visit(known.record.read())
         # The time to say "unchanged" is not the page's. A slow page is timed again anyway.
         visit.answer.first_byte = max(visit.answer.first_byte, unchanged.first_byte)
         return encode(visit)
-
-    def close(self) -> None:
-        self._file.close()
 
 
 def _misleads(before: Validators, now: Validators) -> bool:

@@ -76,11 +76,10 @@ def run(
             source, settings = session.source, session.settings
             renderer = Renderer(source.client, settings.user_agent, settings.timeout, source.get)
             session.renderer = stack.enter_context(renderer)
-        journal = journal or stack.enter_context(closing(TemporaryJournal()))
         session.stop = stop
         audit = _Audit(session, previous or Previous(), progress)
         try:
-            audit.run(journal, resume=resume, pages_before=pages_before, private_ok=private_ok)
+            audit.run(journal or TemporaryJournal(), resume=resume, pages_before=pages_before, private_ok=private_ok)
         except StoppedError:
             audit.report.run.status = Status.CANCELLED
         return audit.finish()
@@ -112,7 +111,7 @@ class _Audit:
         run.resumed = log.resumed
         revisits = Revisits(log.earlier())
         crawl = Crawl(site, session.source, frontier, log, first, revisits)
-        with closing(revisits), closing(crawl.parsers.workers):
+        with closing(crawl.parsers.workers):
             session.wait(revisits.verify(source, first, frontier.is_open))
             log.begin()
             crawl.replay(pages_before)

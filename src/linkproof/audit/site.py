@@ -16,6 +16,7 @@ from linkproof.audit.traps import Caught
 from linkproof.net import Failure, Response
 from linkproof.net.messages import MAX_REDIRECTS
 from linkproof.net.robots import Robots, product_token
+from linkproof.spool import Kept, Spool
 
 # Why a URL is wanted, as bits. A plain int, because this is tested a million times in a crawl.
 AS_PAGE, AS_IMAGE, AS_ASSET, LINKED, PUBLISHED, LISTED = 1, 2, 4, 8, 16, 32
@@ -47,6 +48,8 @@ class Node(Struct, gc=False, eq=False):
     first_edge: int = 0
     end_edge: int = 0
     fragments: tuple[str, ...] = ()
+    #: Its page's sketch, which would be a quarter of a page's memory.
+    sketch: Kept | None = None
 
     @property
     def page(self) -> Summary | None:
@@ -142,6 +145,7 @@ class Site:
         self._token = product_token(settings.user_agent)
         self._ids: dict[str, int] = {}
         self._linked: dict[str, int] = {}
+        self._sketches = Spool()
 
     def node(self, url: str) -> Node:
         if (known := self._ids.get(url)) is not None:
@@ -187,6 +191,8 @@ class Site:
             # Equal texts are kept once.
             page.alternates = tuple([(intern(code), self.node(url).url) for code, url in page.alternates])
             page.lang, page.h1 = intern(page.lang), page.title if page.h1 == page.title else page.h1
+            if page.sketch:
+                node.sketch, page.sketch = self._sketches.keep(page.sketch), b""
             self.pages.append(node)
             self._add_edges(node, visit)
         return node

@@ -1,8 +1,8 @@
 """The live page that a dead URL most likely meant. No suggestion is better than a wrong one."""
 
 import re
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from linkproof import urls
@@ -12,6 +12,12 @@ _WORDS = re.compile(r"[^\W_]+")
 _DIGITS = re.compile(r"\d+")
 _MOST_CANDIDATES = 300
 _FILLERS = {"a", "an", "the", "and", "of", "le", "la", "les", "de", "et"}
+
+
+class _Entry(NamedTuple):
+    url: str
+    path: str
+    slug: str
 
 
 def _path(url: str) -> str:
@@ -27,33 +33,34 @@ def _keys(slug: str) -> set[str]:
     return {*slug.split("-"), f"{slug[:3]}<", f">{slug[-3:]}", "".join(sorted(slug))}
 
 
-class Suggester:
-    def __init__(self, live: Iterable[str]) -> None:
-        self._live = live
+def closest(dead: Iterable[str], live: Iterable[str]) -> dict[str, str]:
+    """For each of the dead URLs that has one clear match."""
+    lost = list(_entries(dead))
+    index: dict[str, list[_Entry]] = {key: [] for entry in lost for key in _keys(entry.slug)}
+    for entry in _entries(live if lost else ()):
+        for key in index.keys() & _keys(entry.slug):
+            if len(index[key]) <= _MOST_CANDIDATES:
+                index[key].append(entry)
+    return {entry.url: url for entry in lost if (url := _match(entry, index))}
 
-    @cached_property
-    def _index(self) -> dict[str, list[tuple[str, str, str]]]:
-        index: dict[str, list[tuple[str, str, str]]] = {}
-        for url in self._live:
-            if "?" not in url and (slug := _slug(path := _path(url))):
-                entry = (url, path, slug)
-                for key in _keys(slug):
-                    index.setdefault(key, []).append(entry)
-        return index
 
-    def closest(self, dead: str) -> str | None:
-        if "?" in dead or not (slug := _slug(path := _path(dead))):  # a query may be what picks the page
-            return None
-        lists = (self._index.get(key, []) for key in _keys(slug))
-        candidates = {entry for entries in lists if len(entries) <= _MOST_CANDIDATES for entry in entries}
-        folders = set(path.split("/")[:-1])
-        scored = sorted(
-            (other == slug, -len(folders ^ set(other_path.split("/")[:-1])), url)
-            for url, other_path, other in candidates
-            if other_path == path or _is_slip(slug, other)
-        )
-        tied = len(scored) > 1 and scored[-1][:2] == scored[-2][:2]
-        return scored[-1][2] if scored and not tied else None
+def _entries(addresses: Iterable[str]) -> Iterator[_Entry]:
+    for url in addresses:
+        if "?" not in url and (slug := _slug(path := _path(url))):  # a query may be what picks the page
+            yield _Entry(url, path, slug)
+
+
+def _match(dead: _Entry, index: dict[str, list[_Entry]]) -> str | None:
+    lists = (index[key] for key in _keys(dead.slug))
+    candidates = {entry for entries in lists if len(entries) <= _MOST_CANDIDATES for entry in entries}
+    folders = set(dead.path.split("/")[:-1])
+    scored = sorted(
+        (slug == dead.slug, -len(folders ^ set(path.split("/")[:-1])), url)
+        for url, path, slug in candidates
+        if path == dead.path or _is_slip(dead.slug, slug)
+    )
+    tied = len(scored) > 1 and scored[-1][:2] == scored[-2][:2]
+    return scored[-1][2] if scored and not tied else None
 
 
 def _is_slip(slug: str, other: str) -> bool:

@@ -201,9 +201,9 @@ class Survey:
     @cached_property
     def soft_404(self) -> dict[Node, str]:
         """Pages that say "not found" with status 200, and how that shows."""
-        sign = NotFound(self.probes.missing, self.home.page).sign
+        sign = NotFound(self.probes.missing, self.home).sign
         pages = ((node, page) for node, page in self.indexable.items() if node is not self.home and not page.is_shell)
-        return {node: found for node, page in pages if (found := sign(page))}
+        return {node: found for node, page in pages if (found := sign(node, page))}
 
     @cached_property
     def copies(self) -> dict[Node, Node]:

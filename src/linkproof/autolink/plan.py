@@ -11,10 +11,10 @@ from linkproof import urls
 from linkproof.autolink.content import ContentStore, Document, PageError, Skipped
 from linkproof.autolink.pages import EDITORS
 from linkproof.autolink.prose import Insertion
-from linkproof.autolink.spool import Kept, Spool
 from linkproof.errors import CancelledError
 from linkproof.i18n import _
 from linkproof.page.document import INLINE
+from linkproof.spool import Kept, Spool
 
 T = TypeVar("T")
 
@@ -116,6 +116,8 @@ class Change(Struct, kw_only=True):
 class Plan(Struct, kw_only=True):
     #: The store's address.
     store: str
+    #: The dictionary was empty, so no page was read.
+    no_terms: bool = False
     pages_read: int = 0
     changes: list[Change] = []
     skipped: list[Skipped] = []

@@ -17,9 +17,9 @@ from linkproof.autolink.pages import EDITORS, Page, language_of
 from linkproof.autolink.plan import Change, Choice, Link, Plan, Progress, Stop, watched
 from linkproof.autolink.prose import Prose
 from linkproof.autolink.reading import examined
-from linkproof.autolink.spool import Spool
 from linkproof.autolink.targets import page_key
 from linkproof.i18n import _
+from linkproof.spool import Spool
 
 #: By page id, the keys of some targets.
 Pairs = Mapping[str, Collection[str]]

@@ -22,7 +22,9 @@ INLINE = frozenset(
     | {"tt", "u", "var", "wbr"}
 )
 _STANDS_ALONE = re.compile(r"/|https?://", re.IGNORECASE)
-_MEMO_SIZE = 60_000
+# The URL standard leaves such a path as it is.
+_PLAIN_PATH = re.compile(r"(?:/[\w-][\w.-]*)+/?", re.ASCII)
+_MEMO_SIZE = 20_000
 
 # Most hrefs repeat across a site. Those that start at the root are kept by origin, the others by folder.
 _memo: dict[str, dict[str, Target]] = {}
@@ -60,7 +62,8 @@ class Document:
         if _memo_size > _MEMO_SIZE:
             _memo.clear()
             _memo_size = 0
-        at_root = _memo.setdefault(f"{self.base[: self.base.index('/', 8)]} {self.encoding}", {})
+        origin = self.base[: self.base.index("/", 8)]
+        at_root = _memo.setdefault(f"{origin} {self.encoding}", {})
         targets = list(map(at_root.get, hrefs))
         if all(targets):
             return targets
@@ -71,6 +74,9 @@ class Document:
             target: Target
             if href[:1] == "#":
                 target = (self.base, href[1:].strip())
+            elif href[:1] == "/" and _PLAIN_PATH.fullmatch(href):
+                target = at_root[href] = (origin + href, "")
+                _memo_size += 1
             elif (target := nearby.get(href)) is None and (url := self.resolve(href)) is not None:
                 page, _, fragment = url.partition("#")
                 target = (page, fragment)

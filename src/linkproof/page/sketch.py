@@ -3,7 +3,8 @@
 It uses one permutation. The shingles' hashes fall into 512 bins, and a bin keeps a byte of its smallest, or 0.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -52,8 +53,12 @@ def similarity(left: bytes, right: bytes) -> float:
     return float(_similarities(np.frombuffer(left, np.uint8), np.frombuffer(right, np.uint8)))
 
 
-def clusters(sketches: list[bytes], threshold: float) -> list[list[int]]:
-    """The groups of similar sketches, as indexes. Only those that share a band are compared, in linear time."""
+def clusters(sketches: list[Callable[[], bytes]], threshold: float) -> list[list[int]]:
+    """The groups of similar sketches, as indexes. Only those that share a band are compared, in linear time.
+
+    Each is given as a function that reads it, so that they need not all be in memory.
+    """
+    read = cache(lambda member: sketches[member]())
     leader = list(range(len(sketches)))
 
     def find(member: int) -> int:
@@ -62,7 +67,7 @@ def clusters(sketches: list[bytes], threshold: float) -> list[list[int]]:
         return member
 
     for firsts, seconds in _candidates(sketches):
-        left, right = (_table(map(sketches.__getitem__, side.tolist())) for side in (firsts, seconds))
+        left, right = (_table(map(read, side.tolist())) for side in (firsts, seconds))
         alike = _similarities(left, right) >= threshold
         for first, second in zip(firsts[alike].tolist(), seconds[alike].tolist(), strict=True):
             leader[find(second)] = find(first)
@@ -76,11 +81,11 @@ def _table(sketches: Iterable[bytes]) -> NDArray[np.uint8]:
     return np.frombuffer(b"".join(sketches), np.uint8).reshape(-1, BINS)
 
 
-def _candidates(sketches: list[bytes]) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+def _candidates(sketches: list[Callable[[], bytes]]) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
     """Within each band's bucket, every member with the first one and with the one before it."""
     bands = np.empty((BINS // _BAND, len(sketches)), np.uint32)
     for at in range(0, len(sketches), _AT_ONCE):
-        halves = _table(sketches[at : at + _AT_ONCE]).view(np.uint64)
+        halves = _table(read() for read in sketches[at : at + _AT_ONCE]).view(np.uint64)
         mixed = (halves[:, ::2] * _WIDE_MIX + halves[:, 1::2]) * _WIDE_MIX
         bands[:, at : at + _AT_ONCE] = (mixed >> 32).T
     for keys in bands:

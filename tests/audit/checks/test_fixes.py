@@ -5,7 +5,7 @@ import pytest
 from linkproof.audit import Issue, Severity, fix_list
 from linkproof.audit.fixes import redirect_map
 from linkproof.audit.issues import Source
-from linkproof.audit.suggest import Suggester
+from linkproof.audit.suggest import closest
 from support.audits import SITE
 from support.cases import hops, linked, many, run
 from support.pages import anchors, page
@@ -48,7 +48,7 @@ LIVE = [
     ],
 )
 def test_suggestion(dead, meant):
-    assert Suggester(SITE + path for path in LIVE).closest(SITE + dead) == (meant and SITE + meant)
+    assert closest([SITE + dead], (SITE + path for path in LIVE)).get(SITE + dead) == (meant and SITE + meant)
 
 
 def test_a_dead_footer_link_is_one_task_that_says_where_and_what_to_use(web):

@@ -11,6 +11,7 @@ from linkproof.audit.site import Node
 from linkproof.audit.survey import Survey
 from linkproof.page import sketch
 from linkproof.page.facts import Page
+from linkproof.spool import Kept
 
 _NEAR = 0.90
 
@@ -39,16 +40,17 @@ def content_duplicate_near(survey: Survey) -> Iterator[Finding]:
     Why: They compete for the same searches, and search engines may treat them as one.
     Fix: Merge them, name one as canonical, or give each something of its own to say.
     """
-    scopes: dict[tuple[str, str], dict[int, tuple[Node, bytes]]] = {}
+    scopes: dict[tuple[str, str], dict[int, tuple[Node, Kept]]] = {}
     for node, page in survey.comparable.items():
-        if page.words >= 50 and page.sketch:  # exact copies have their own issue, so one stands for them all
-            scopes.setdefault(survey.scope_of(node), {}).setdefault(page.text_hash, (node, page.sketch))
+        if page.words >= 50 and node.sketch:  # exact copies have their own issue, so one stands for them all
+            scopes.setdefault(survey.scope_of(node), {}).setdefault(page.text_hash, (node, node.sketch))
     for texts in scopes.values():
         members = list(texts.values())
-        for cluster in sketch.clusters([bins for _, bins in members], _NEAR):
+        for cluster in sketch.clusters([bins.read for _, bins in members], _NEAR):
             nodes = [node for node, _, _ in survey.rivalries([members[at][0] for at in cluster])]
             if len({conventions.product_key(node.url) for node in nodes}) > 1:
-                best = max(sketch.similarity(members[cluster[0]][1], members[at][1]) for at in cluster[1:20])
+                first, *others = (members[at][1].read() for at in cluster[:20])
+                best = max(sketch.similarity(first, other) for other in others)
                 yield Finding(nodes[0].url, {"count": len(nodes), "similarity": round(best, 2)}, sharing=nodes)
 
 

@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterator
 
 from linkproof import urls
-from linkproof.audit import conventions, records
+from linkproof.audit import conventions, records, suggest
 from linkproof.audit.checks import settled
 from linkproof.audit.checks.registry import MOST_EXAMPLES, Finding, Pages, page_check, site_check
 from linkproof.audit.issues import Evidence, Severity
@@ -13,7 +13,6 @@ from linkproof.audit.records import Kind, name_hash
 from linkproof.audit.scope import Skip, Zone
 from linkproof.audit.settings import Settings
 from linkproof.audit.site import Node
-from linkproof.audit.suggest import Suggester
 from linkproof.audit.survey import Survey
 from linkproof.net import Failure
 from linkproof.page.facts import Page
@@ -59,16 +58,17 @@ def broken_link(survey: Survey) -> Iterator[Finding]:
     Why: Visitors hit a dead end, and what the link would pass on is lost.
     Fix: Point the link at the right page, remove it, or redirect the dead URL to its replacement.
     """
-    suggester = Suggester(node.url for node in survey.readable)
-    for chain in survey.linked:
+    dead = [chain for chain in survey.linked if survey.is_dead(chain.end)]
+    meant = suggest.closest((chain.end.url for chain in dead if chain.end.own), (node.url for node in survey.readable))
+    for chain in dead:
         node, end = chain.nodes[0], chain.end
-        if end.answer and survey.is_dead(end):
+        if end.answer:
             edges = survey.graph.edges_to(node, Kind.LINK)
             details = {**end.answer.evidence(), "internal": end.own}
             if chain.hops:
                 details["chain"] = chain.urls
-            if end.own and (closest := suggester.closest(end.url)):
-                details["suggestion"] = closest
+            if end.url in meant:
+                details["suggestion"] = meant[end.url]
             on_home = any(survey.home.first_edge <= edge < survey.home.end_edge for edge in edges)
             severity = Severity.CRITICAL if on_home else Severity.HIGH if end.own else Severity.MEDIUM
             yield Finding(node.url, details, severity, edges)

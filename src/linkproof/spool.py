@@ -1,4 +1,4 @@
-"""Where a plan keeps its pages' content, which for a large site would not fit in memory."""
+"""Where a job keeps what is seldom read, and for a large site would not fit in memory."""
 
 import weakref
 from contextlib import suppress
@@ -11,7 +11,7 @@ from msgspec import Struct
 from linkproof.errors import OutputError
 from linkproof.i18n import _
 
-_IN_MEMORY = 8_000_000
+_IN_MEMORY = 4_000_000
 _QUICKEST = -1
 
 
@@ -35,7 +35,7 @@ class Spool:
             self._file.write(packed)
             self._file.flush()
         except OSError as error:
-            message = _("Cannot keep the plan in {path}: {reason}. Free some room there, or set TMPDIR.")
+            message = _("Cannot write a temporary file in {path}: {reason}. Free some room there, or set TMPDIR.")
             raise OutputError(message.format(path=gettempdir(), reason=error.strerror)) from error
         return Kept(self, start, len(packed))
 
