@@ -80,8 +80,9 @@ def test_a_lone_flag_or_name_exists(page):
     ours = {flag for command in commands().values() for flag in flags(command)}
     lone_flags = {found[0] for span in page.spans if span.startswith("--") and (found := FLAG.match(span))}
     names = {span for span in page.spans if re.fullmatch(r"[a-z0-9]+(_[a-z0-9]+)+", span)}
-    built = re.compile(r"(http|render|linkproof)_\w+|\w+_source|--no-")  # names that are put together as we run
-    assert {name for name in (lone_flags | names) - ours - WORDS_IN_CODE if not built.fullmatch(name)} == set()
+    built = re.compile(r"(http|render)_\w+|\w+_source|--no-")  # names that are put together as we run
+    unknown = {name for name in (lone_flags | names) - ours - WORDS_IN_CODE if not built.fullmatch(name)}
+    assert {name for name in unknown if name.removeprefix("seo_engine_") not in WORDS_IN_CODE} == set()
 
 
 @pytest.mark.parametrize("path", EVERY_COMMAND, ids=" ".join)

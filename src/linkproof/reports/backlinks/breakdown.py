@@ -73,7 +73,13 @@ class Breakdown:
             count = Counter(link.anchor_actual or _("(no text)") for link in self.found)
             return [self._of_found(anchor, times) for anchor, times in count.most_common()]
         return [
-            Bar(tally.anchor, tally.found, note=_("of {count} ordered").format(count=number(tally.ordered)))
+            Bar(
+                tally.anchor,
+                tally.found,
+                note=ngettext("of {count} ordered", "of {count} ordered", tally.ordered).format(
+                    count=number(tally.ordered)
+                ),
+            )
             if tally.ordered
             else self._of_found(tally.anchor, tally.found)
             for tally in tallies
