@@ -163,7 +163,7 @@ def test_a_save_between_plan_and_write_stands(apply, monkeypatch):
     assert read() == {"a.md": b"Theirs.", "b.md": LINKED}
 
 
-def test_the_kill_switch_stops_between_two_edits_and_spares_undo(apply, undo, monkeypatch):
+def test_the_kill_switch_stops_between_two_edits_and_spares_undo(any_database, apply, undo, monkeypatch):
     write({"a.md": PLAIN, "b.md": PLAIN})
     real = Folder.write
 

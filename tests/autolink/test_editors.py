@@ -179,6 +179,12 @@ def test_a_form_of_two_terms_links_nowhere():
     assert linked({"a.md": "axes, axis"}, terms=words) == {"a.md": "axes, [axis](/axis/)"}
 
 
+@pytest.mark.parametrize("head", ["---\ndraft: true\n---", "+++\ndraft = true\n+++", "---\npublished: false\n---"])
+def test_a_draft_gets_no_link_which_no_crawl_could_see(head):
+    plan = planned({"a.md": f"{head}\ntank", "b.md": "+++\ndraft = false\n+++\ntank"})
+    assert ([change.page.id for change in plan.changes], [each.name for each in plan.skipped]) == (["b.md"], ["a.md"])
+
+
 @pytest.mark.parametrize("text", ["---\na: [\n---\ntank", "---\ntitle: a\n\ntank", "+++\n=\n+++\ntank", "a\0 tank"])
 def test_a_page_that_cannot_be_read_is_named(text):
     plan = planned({"a.md": text})

@@ -1,5 +1,7 @@
 """From an audit to suggestions, to links, to the crawl that confirms them."""
 
+import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -61,6 +63,32 @@ def test_the_next_crawl_confirms_links_and_names_cured_orphans(any_database, lin
     assert log() == (["confirmed", "not_seen"], ["/pumps"])
     publish("b")
     assert log() == (["confirmed", "confirmed"], ["/pumps"])
+
+
+def test_each_step_names_the_next(linkproof, publish):
+    assert "autolink suggest" in linkproof("autolink", "plan", "content").err
+    assert "term and target_url" in linkproof("autolink", "plan", "content", "--dictionary", "no.csv", code=2).err
+    for command in re.findall(r"^  linkproof (.*)", linkproof("autolink", "suggest", "content").out, re.MULTILINE):
+        assert "autolink plan" in linkproof(*shlex.split(command)).err
+    assert "apply" in linkproof("autolink", "plan", "content").err
+    before, said = read(), linkproof("autolink", "apply", "content", "--yes").out
+    assert ("3 links" in said, "audit it again" in said) == (True, True)
+    linkproof(*shlex.split(re.findall("`linkproof (.*)`", said)[0]), "--yes")
+    assert read() == before
+    write({"a.md": "A tank."}, "other")
+    assert "--site" in linkproof("autolink", "apply", "other", "--yes", *terms()).err
+    linkproof("site", "add", "https://other.test")
+    assert "--site" in linkproof("autolink", "suggest", code=2).err
+
+
+def test_the_stored_dictionary_can_be_listed_and_changed(linkproof, publish):
+    assert "is empty" in linkproof("autolink", "terms").out
+    linkproof("autolink", "add", "Water tank", "/pumps")
+    assert "autolink remove" in linkproof("autolink", "add", "water tank", "/tanks", code=2).err
+    linkproof("autolink", "remove", "WATER  tank")
+    assert "autolink terms" in linkproof("autolink", "remove", "water tank", code=2).err
+    linkproof("autolink", "add", "water tank", "/tanks", "--forms", "water tanks")
+    assert linkproof("autolink", "terms").out == "water tank | water tanks → /tanks\n"
 
 
 def test_a_target_must_be_alive_in_the_audit(web, linkproof, publish):

@@ -24,13 +24,14 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def split(source: str) -> tuple[dict[str, str], int]:
-    """The settings that are plain text, by lower-case name, and the offset at which the body starts."""
+    """The settings that are text or tell a draft, by lower-case name, and the offset at which the body starts."""
     try:
         read, end = _find(source)
         values = read()
     except (ValueError, RecursionError, yaml.YAMLError) as error:
         raise PageError(_("Its front matter cannot be read.")) from error
-    return {name.lower(): value.strip() for name, value in values.items() if isinstance(value, str)}, end
+    settings = {name.lower(): value.strip() for name, value in values.items() if isinstance(value, str)}
+    return settings | {name: str(values[name]) for name in ("draft", "published") if name in values}, end
 
 
 def body_start(source: str) -> int:

@@ -22,6 +22,7 @@ _dictionary_option = click.option(
 _site_option = click.option(
     "--site", metavar=_SITE, help="The site that STORE publishes: its audit, settings and dictionary apply."
 )
+_audited_option = click.option("--site", metavar=_SITE, help="An audited site.  [default: the only one]")
 _yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 
 
@@ -31,12 +32,20 @@ def command() -> None:
 
     STORE is a folder of Markdown and HTML files, or wordpress:URL with LINKPROOF_WORDPRESS_USER and
     LINKPROOF_WORDPRESS_PASSWORD set to an application password.
+
+    \b
+    To cure a site's orphans:
+      linkproof audit URL
+      linkproof autolink suggest STORE
+      linkproof autolink add TERM TARGET
+      linkproof autolink apply STORE
+    Then publish the site and audit it again, to confirm the links.
     """
 
 
 @command.command()
 @click.argument("store", required=False)
-@click.option("--site", metavar=_SITE, required=True, help="An audited site.")
+@_audited_option
 @click.option(
     "--max-pages",
     type=_ID,
@@ -48,8 +57,11 @@ def command() -> None:
 @click.option("--out", type=_FILE, metavar="FILE", help="Save the terms as a new dictionary, each switched off.")
 @json_option
 @lang_option
-def suggest(store: str | None, site: str, max_pages: int, out: Path | None, as_json: bool) -> None:
-    """Propose a term for each orphan or weakly linked page, with the pages that mention it."""
+def suggest(store: str | None, site: str | None, max_pages: int, out: Path | None, as_json: bool) -> None:
+    """Propose a term for each orphan or weakly linked page, with the pages that mention it.
+
+    Mentions are sought in STORE or, without one, in the site's own pages.
+    """
     from linkproof.cli import autolink_advice
 
     autolink_advice.suggest(store, site, max_pages, out, as_json=as_json)
@@ -58,14 +70,35 @@ def suggest(store: str | None, site: str, max_pages: int, out: Path | None, as_j
 @command.command()
 @click.argument("term")
 @click.argument("target")
-@click.option("--site", metavar=_SITE, required=True, help="An audited site.")
+@_audited_option
 @click.option("--forms", metavar="A|B", help="Other spellings that get the link.  [default: its inflected forms]")
 @lang_option
-def add(term: str, target: str, site: str, forms: str | None) -> None:
+def add(term: str, target: str, site: str | None, forms: str | None) -> None:
     """Add a term to a site's stored dictionary."""
     from linkproof.cli import autolink_advice
 
     autolink_advice.add(term, target, site, forms)
+
+
+@command.command()
+@_audited_option
+@lang_option
+def terms(site: str | None) -> None:
+    """List a site's stored dictionary."""
+    from linkproof.cli import autolink_advice
+
+    autolink_advice.terms(site)
+
+
+@command.command()
+@click.argument("term")
+@_audited_option
+@lang_option
+def remove(term: str, site: str | None) -> None:
+    """Take a term out of the stored dictionary. Its links stay."""
+    from linkproof.cli import autolink_advice
+
+    autolink_advice.remove(term, site)
 
 
 @command.command()

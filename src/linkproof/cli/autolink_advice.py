@@ -1,32 +1,48 @@
-"""The work behind `linkproof autolink suggest`, `add` and `log`, none of which edits a page."""
+"""The work behind the commands of `linkproof autolink` that edit no page."""
 
+import shlex
 from contextlib import nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from msgspec.structs import asdict
 
-from linkproof.cli.autolink_editing import echo, store_at
+from linkproof.cli.autolink_editing import echo, only_site, store_at
 from linkproof.cli.running import interruptible, progress_bar
-from linkproof.errors import InputError
+from linkproof.errors import ConflictError, InputError
 from linkproof.i18n import _
 from linkproof.reports import autolink as report
 from linkproof.reports import files
 from linkproof.reports.text import printable
 from linkproof.store import database
 
+if TYPE_CHECKING:
+    from linkproof.store.models import Site, Term
 
-def suggest(address: str | None, target: str, most_pages: int, out: Path | None, *, as_json: bool) -> None:
+_ADD = ("linkproof", "autolink", "add")
+
+
+def _site(named: str | None) -> "Site":
+    from linkproof.store import sites
+
+    if site := sites.require(named) if named else only_site():
+        return site
+    raise InputError(_("Name the site with --site URL. It must have been audited with `linkproof audit URL`."))
+
+
+def suggest(address: str | None, target: str | None, most_pages: int, out: Path | None, *, as_json: bool) -> None:
     if out:
         if out.exists():  # it may be a dictionary that someone has worked on
             raise InputError(_("{path} exists. Name a new file.").format(path=out))
         files.prepare_folder(out.parent)
     with store_at(address) if address else nullcontext() as store, database.opened():
-        from linkproof.store import sites, suggesting
+        from linkproof.store import suggesting
 
-        with interruptible() as stop, progress_bar() as show:
+        site = _site(target)
+        with interruptible() as stop, progress_bar(_("Reading pages")) as show:
             found = suggesting.suggest(
-                sites.require(target),
+                site,
                 store,
                 private_ok=True,
                 most_pages=most_pages,
@@ -43,20 +59,53 @@ def suggest(address: str | None, target: str, most_pages: int, out: Path | None,
         click.echo(report.as_json(**asdict(found)))
         return
     echo(report.skipped(found.skipped), err=True)
-    echo(report.suggestions(found))
+    site_flag = ["--site", target] if target else []
+    echo(report.suggestions(found, None if out else lambda *term: shlex.join([*_ADD, *term, *site_flag])))
     if out:
-        message = _("Set is_active to true for the terms that you want in {path}, then give it to --dictionary.")
-        click.echo("\n" + printable(message.format(path=out)))
+        message = _("Set is_active to true for the terms that you want in {path}, then run: {command}")
+        named = target or site.url.removeprefix("file://")
+        command = ["linkproof", "autolink", "apply", address or "STORE", "--dictionary", str(out), "--site", named]
+        click.echo("\n" + printable(message.format(path=out, command=shlex.join(command))))
     elif found.suggestions:
-        click.echo("\n" + _("Nothing is linked until you accept a term: linkproof autolink add TERM TARGET --site URL"))
+        click.echo("\n" + _("Nothing is linked until you add a term. To choose many at once, use --out terms.csv."))
 
 
-def add(term: str, target: str, site: str, forms: str | None) -> None:
+def add(term: str, target: str, site: str | None, forms: str | None) -> None:
     with database.opened():
-        from linkproof.store import dictionary, sites
+        from linkproof.store import dictionary
 
-        row = dictionary.add(sites.require(site), term, target, forms=None if forms is None else forms.split("|"))
-    click.echo(printable(f"{' | '.join([row.term, *row.forms])} → {row.target_url}"))
+        try:
+            row = dictionary.add(_site(site), term, target, forms=None if forms is None else forms.split("|"))
+        except ConflictError:
+            message = _("“{term}” is already in the dictionary. To change it, first use `linkproof autolink remove`.")
+            raise InputError(message.format(term=term)) from None
+    click.echo(_entry(row))
+    click.echo(_("`linkproof autolink plan STORE` shows where it would become a link."), err=True)
+
+
+def _entry(row: "Term") -> str:
+    off = "" if row.is_active else f"  ({_('switched off')})"
+    return printable(f"{' | '.join([row.term, *row.forms])} → {row.target_url}") + off
+
+
+def terms(site: str | None) -> None:
+    with database.opened():
+        from linkproof.store import dictionary
+
+        lines = list(map(_entry, dictionary.terms(_site(site)).order_by("key").iterator()))
+    echo(lines or [_("The dictionary is empty. `linkproof autolink suggest` proposes terms.")])
+
+
+def remove(term: str, site: str | None) -> None:
+    with database.opened():
+        from linkproof.store import dictionary
+        from linkproof.store.texts import caseless, storable
+
+        if (row := dictionary.terms(_site(site)).filter(key=caseless(storable(term))).first()) is None:
+            message = _("“{term}” is not in the dictionary. `linkproof autolink terms` lists it.")
+            raise InputError(message.format(term=term))
+        dictionary.delete(row, row.lock_version)
+    click.echo(printable(_("“{term}” is deleted.").format(term=row.term)))
 
 
 def log(target: str | None, number: int | None, *, as_json: bool) -> None:

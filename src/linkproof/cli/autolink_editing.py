@@ -1,6 +1,7 @@
 """The work behind `linkproof autolink plan`, `apply` and `undo`."""
 
 import os
+import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -24,6 +25,7 @@ from linkproof.store import database
 
 if TYPE_CHECKING:
     from linkproof.store.linking import Linker
+    from linkproof.store.models import Site
 
 
 def store_at(address: str) -> ContentStore:
@@ -36,6 +38,13 @@ def echo(lines: Iterable[str], *, err: bool = False) -> None:
         click.echo(text, err=err)
 
 
+def only_site() -> "Site | None":
+    from linkproof.store.models import Site
+
+    known = list(Site.objects.all()[:2])
+    return known[0] if len(known) == 1 else None
+
+
 @contextmanager
 def _opened(address: str, named: str | None, *, any_site: bool = False, register: bool = False) -> Iterator["Linker"]:
     """Without a named site, it is the store's own, or that of its last apply, or with `any_site` the only one."""
@@ -43,27 +52,30 @@ def _opened(address: str, named: str | None, *, any_site: bool = False, register
     with store_at(address) as store, database.opened():
         from linkproof.store import edits, sites
         from linkproof.store.linking import Linker
-        from linkproof.store.models import Site
 
         if target := place or store.site:
             site = sites.register(target) if register else sites.find(target)
         elif last := edits.batches(store=store.address).exclude(site=None).first():
             site = last.site
         else:
-            known = list(Site.objects.all()[:2]) if any_site else []
-            site = sites.find(Path(store.address.partition(":")[2])) or (known[0] if len(known) == 1 else None)
+            site = sites.find(Path(store.address.partition(":")[2])) or (only_site() if any_site else None)
         typed = urls.origin(place) + urls.path(place) if isinstance(place, str) else None
         yield Linker(store, site, address=typed)
 
 
 @contextmanager
 def _working(linker: "Linker", label: str) -> Iterator[None]:
-    with interruptible() as stop, progress_bar() as show:
+    with interruptible() as stop, progress_bar(label) as show:
         linker.stop, linker.progress = stop.is_set, lambda done, total: show(label, done, total)
         yield
 
 
 def _planned(linker: "Linker", dictionary: Path | None, saved: Path | None = None) -> Plan:
+    if dictionary and not dictionary.exists() and str(dictionary) != "-":
+        message = _(
+            "There is no {path}. Write a CSV with the columns term and target_url, or get one from `{command}`."
+        )
+        raise InputError(message.format(path=dictionary, command=f"linkproof autolink suggest --out {dictionary}"))
     with _working(linker, _("Reading pages")):
         return linker.read_plan(saved) if saved else linker.plan(dictionary)
 
@@ -102,11 +114,17 @@ def plan(address: str, dictionary: Path | None, site: str | None, out: Path | No
     if out:
         message = _("Delete the rows of {path} that you do not want, then apply it with --plan.")
         click.echo(printable(message.format(path=out)), err=True)
+    elif found.changes:
+        click.echo(
+            _("Nothing was changed. To insert them, run the same command with apply in place of plan."), err=True
+        )
 
 
 def apply(address: str, dictionary: Path | None, site: str | None, saved: Path | None, *, yes: bool) -> None:
     with _opened(address, site, any_site=not (dictionary or saved), register=True) as linker:
-        linker.heed_kill_switch()
+        from linkproof.store import history
+
+        linker.kill_switch.heed()
         found = _planned(linker, dictionary, saved)
         if not yes:
             show_diff(found)
@@ -115,6 +133,8 @@ def apply(address: str, dictionary: Path | None, site: str | None, saved: Path |
             click.echo(report.plan_summary(found))
         if not found.changes:
             return
+        if linker.site is None and history.runs(None).exists():
+            click.echo(_("No audit will check or confirm these links unless you add --site URL."), err=True)
         if not yes:
             _confirm(_("Insert these links?"))
         try:
@@ -123,8 +143,10 @@ def apply(address: str, dictionary: Path | None, site: str | None, saved: Path |
         finally:
             _conclude(linker, _("Inserted: {links}, {pages}."))
             if linker.done.pages:
-                message = _("This is batch {id}. `linkproof autolink undo` takes it back.")
-                click.echo(message.format(id=linker.done.batch))
+                message = _("This is batch {id}. `linkproof autolink undo {store}` takes it back.")
+                click.echo(message.format(id=linker.done.batch, store=shlex.quote(address)))
+        if linker.site and linker.done.pages:
+            click.echo(_("Once the site shows these pages, audit it again to confirm the links."))
 
 
 def _conclude(linker: "Linker", sentence: str) -> None:
@@ -137,7 +159,7 @@ def undo(address: str, number: int | None, *, yes: bool) -> None:
         from linkproof.store import edits
 
         if (batch := linker.undoable(number)) is None:
-            click.echo(_("There is nothing to undo here."))
+            click.echo(_("There is nothing to undo here. `linkproof autolink log` lists the applies."))
             return
         if not yes:
             echo(report.batch(edits.summary(batch)))

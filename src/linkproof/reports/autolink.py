@@ -1,6 +1,6 @@
 """Auto-linking in the terminal and as JSON: a plan, its result, the log and suggestions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
 import msgspec
@@ -13,8 +13,7 @@ from linkproof.autolink.sightings import Sightings
 from linkproof.autolink.suggestions import Need, Suggestion, Suggestions
 from linkproof.i18n import N_, _, ngettext, number
 from linkproof.reports.audit.document import SCHEMA
-from linkproof.reports.audit.terminal import paint
-from linkproof.reports.text import printable
+from linkproof.reports.text import paint, printable
 
 STATES = {
     "pending": (N_("perhaps written"), "yellow"),
@@ -24,6 +23,7 @@ STATES = {
     "not_seen": (N_("not seen"), "red"),
 }
 _MENTIONS = 3
+_EXCERPT = 40
 
 
 def as_json(**parts: object) -> bytes:
@@ -73,6 +73,8 @@ def amounts(sentence: str, links: int, pages: int) -> str:
 
 
 def plan_summary(plan: Plan) -> str:
+    if plan.no_terms:
+        return _("Nothing to insert: the dictionary has no active term. `linkproof autolink suggest` proposes some.")
     if not plan.changes:
         return amounts(_("Nothing to insert. Read: {pages}."), 0, plan.pages_read)
     return amounts(_("To insert: {links}, {pages}."), plan.links, len(plan.changes))
@@ -83,7 +85,13 @@ def skipped(skips: Iterable[Skipped]) -> Iterator[str]:
 
 
 def _excerpt(before: str, text: str, after: str) -> str:
-    return printable(before[-40:]) + paint(f"«{' '.join(text.split())}»", bold=True) + printable(after[:40])
+    before, after = _shortened(before[::-1])[::-1], _shortened(after)
+    return printable(before) + paint(f"«{' '.join(text.split())}»", bold=True) + printable(after)
+
+
+def _shortened(text: str) -> str:
+    """At a space, where it has one."""
+    return text if len(text) <= _EXCERPT else (text[:_EXCERPT].rpartition(" ")[0] or text[:_EXCERPT]) + "…"
 
 
 def _cured(targets: list[str]) -> Iterator[str]:
@@ -127,7 +135,8 @@ def reach(each: Suggestion) -> str:
     return message.format(term=each.term, count=number(count))
 
 
-def suggestions(found: Suggestions) -> Iterator[str]:
+def suggestions(found: Suggestions, command: Callable[[str, str], str] | None) -> Iterator[str]:
+    """`command` says how to add a term with its target."""
     for each in found.suggestions:
         need = _("orphan") if each.need is Need.ORPHAN else _("weakly linked")
         yield f"{paint(each.target_url, bold=True)}  {paint(need, 'red' if each.need is Need.ORPHAN else 'yellow')}"
@@ -135,6 +144,8 @@ def suggestions(found: Suggestions) -> Iterator[str]:
         for mention in each.mentions[:_MENTIONS]:
             name = printable(urls.readable(mention.name))
             yield f"    {name}: {_excerpt(mention.before, mention.text, mention.after)}"
+        if command and each.mentions:
+            yield "  " + paint(command(each.term, each.target_url), "cyan")
     for url in found.nameless:
         yield printable(_("{url} lacks links, but its title and H1 give no term of its own.").format(url=url))
     if not found.suggestions and not found.nameless:

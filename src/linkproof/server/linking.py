@@ -13,9 +13,10 @@ from linkproof.autolink.content import Access, ContentStore, open_store
 from linkproof.autolink.log import Done
 from linkproof.autolink.plan import Plan
 from linkproof.autolink.suggestions import Suggestions
-from linkproof.errors import CancelledError, InputError, LinkproofError, RefusedError
+from linkproof.errors import CancelledError, InputError, LinkproofError
 from linkproof.i18n import _
 from linkproof.store import config, edits, link_jobs, proposals, suggesting
+from linkproof.store.kill_switch import KilledError
 from linkproof.store.link_jobs import Kind
 from linkproof.store.linking import Linker
 from linkproof.store.models import ACTIVE, LinkJob, Site
@@ -55,7 +56,7 @@ class _Work:
             if stopped and self._leaving() and self._row.filter(cancel_requested=False).update(status=Status.QUEUED):
                 return
             problem = str(error)
-            if isinstance(error, RefusedError) and job.kind in (Kind.APPROVE, Kind.AUTOMATIC) and self._killed():
+            if isinstance(error, KilledError):
                 stopped, problem = True, _("The kill switch stopped it. Every page is whole.")
             done = self._linker.done if self._linker else None
             _log.warning("Auto-linking (%s) of %s did not reach its end: %s", job.kind, self._site.url, problem)
@@ -80,7 +81,7 @@ class _Work:
         if job.kind == Kind.PLAN:
             proposals.propose(site, plan := linker.plan())
             return Done(pages=len(plan.changes), links=plan.links, skipped=plan.skipped)
-        linker.heed_kill_switch()
+        linker.kill_switch.heed()
         done = linker.apply(plan := linker.plan())
         done.skipped[:0] = plan.skipped
         proposals.propose(site, Plan(store=store.address))  # what was pending is done, or out of date
@@ -93,9 +94,6 @@ class _Work:
         for each in found.suggestions:
             del each.mentions[_MENTIONS_KEPT:]
         return found
-
-    def _killed(self) -> bool:
-        return bool(config.value(self._site, "auto_linking_kill_switch"))
 
     def _progress(self, done: int, total: int) -> None:
         if time.monotonic() >= self._next_report:

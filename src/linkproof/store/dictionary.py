@@ -43,7 +43,10 @@ class Targets:
         if self._indexable.get(urls.defrag(urls.resolve(site, target) or "")):
             return target
         if (page := self._live.get(targets.page_key(target, site))) is None:
-            message = _("The last audit found no live, indexable page at {target}.")
+            message = _(
+                "The last audit found no live, indexable page at {target}. Correct the address or, if the page is new, "
+                "audit the site again."
+            )
             raise InputError(message.format(target=target))
         # Another spelling of a live page may redirect, or not exist, so the link takes the one that answered.
         return targets.internal(urls.path_and_query(page) + "".join(target.partition("#")[1:]), site)

@@ -17,9 +17,10 @@ from linkproof.autolink.dictionary import Dictionary, Term
 from linkproof.autolink.log import Done
 from linkproof.autolink.plan import Change, Choice, Plan, Progress, Stop
 from linkproof.autolink.targets import internal, page_key
-from linkproof.errors import CancelledError, InputError, RefusedError
+from linkproof.errors import CancelledError, InputError
 from linkproof.i18n import _
 from linkproof.store import config, dictionary, edits, history
+from linkproof.store.kill_switch import KilledError, KillSwitch
 from linkproof.store.models import Edit, EditBatch, InsertedLink, ProposedLink, Site
 from linkproof.store.models.edits import EditState, Outcome
 from linkproof.store.packing import Packer
@@ -56,6 +57,7 @@ class Linker:
         self._address = address or store.site
         #: What the last `apply` or `undo` did, also if it then raised.
         self.done = Done()
+        self.kill_switch = KillSwitch(site)
 
     @cached_property
     def atlas(self) -> Atlas:
@@ -71,7 +73,7 @@ class Linker:
     def plan(self, file: str | PathLike[str] | None = None) -> Plan:
         """From a dictionary file, or else the site's stored dictionary. Nothing is written."""
         terms, dead = (dictionary_file.read(file, self.atlas.site, self._live), []) if file else self._stored_terms()
-        plan = Plan(store=self.store.address)
+        plan = Plan(store=self.store.address, no_terms=True)
         if terms:
             settings = {**config.DEFAULTS, **config.stored(self.site)}
             rejected = ProposedLink.objects.filter(store=self.store.address).exclude(rejected_at=None)
@@ -123,14 +125,10 @@ class Linker:
         plan.skipped[:0] = dead
         return plan
 
-    def heed_kill_switch(self) -> None:
-        if config.value(self.site, "auto_linking_kill_switch"):
-            raise RefusedError(_("Auto-linking is stopped: the setting auto_linking_kill_switch is on."))
-
     def apply(self, plan: Plan) -> Done:
-        """Raises `RefusedError` when the kill switch is on, before the first edit or between two."""
+        """Raises `KilledError` when the kill switch is on, before the first edit or between two."""
         self.done = Done()
-        self.heed_kill_switch()
+        self.kill_switch.heed()
         if not plan.changes:
             return self.done
         with edits.editing(self.store):
@@ -140,8 +138,8 @@ class Linker:
                 for group in edits.in_groups(plan.changes):
                     self._edit(batch, group, len(plan.changes))
                 outcome = Outcome.COMPLETED
-            except (CancelledError, KeyboardInterrupt, RefusedError) as error:
-                outcome = Outcome.KILL_SWITCH if isinstance(error, RefusedError) else Outcome.CANCELLED
+            except (CancelledError, KeyboardInterrupt, KilledError) as error:
+                outcome = Outcome.KILL_SWITCH if isinstance(error, KilledError) else Outcome.CANCELLED
                 raise
             finally:
                 with suppress(Error):  # on a full disk; undo needs only the edits
@@ -164,7 +162,7 @@ class Linker:
         try:
             for number, change in zip(numbers, changes, strict=True):
                 self._heed_stop(total)
-                self.heed_kill_switch()
+                self.kill_switch.heed()
                 never_made.remove(number)
                 try:
                     self.store.write(change.document(), change.edited())

@@ -124,7 +124,8 @@ class Folder(ContentStore):
             message = _("Cannot write to {path}: {reason}.").format(path=file, reason=error.strerror)
             raise OutputError(message) from error
         finally:
-            self.tidy(document.id)
+            with suppress(OSError):
+                draft.unlink()
 
     def tidy(self, page: str) -> None:
         with suppress(OSError, PageError):

@@ -1,0 +1,62 @@
+"""What only a large store sets going: a second process, a temporary file, and edits that share a commit."""
+
+import subprocess
+import sys
+
+import pytest
+
+from linkproof import spool
+from linkproof.autolink import reading, suggestions
+from linkproof.autolink.atlas import Atlas, Audited
+from linkproof.autolink.planner import Limits
+from linkproof.errors import OutputError
+from support.linking import Texts, planned, read, terms, write
+from support.workers import eager_workers
+
+PAGES = {f"{number}.md": "---\ntitle: [\n---\n" if number % 7 == 3 else f"Tank {number}." for number in range(150)}
+
+
+def outcome():
+    plan = planned(PAGES, limits=Limits(per_target=100))
+    atlas = Atlas("https://site.test/", [Audited("https://site.test/tanks/", True, "Tank")])
+    found = suggestions.find(atlas, {"/tanks": suggestions.Need.ORPHAN}, Texts(PAGES).documents())
+    return [(change.page.id, change.edited()) for change in plan.changes], plan.skipped, found
+
+
+@pytest.mark.parametrize("kill_after", [None, 20], ids=["that lives", "that is killed"])
+def test_a_worker_changes_no_result(monkeypatch, kill_after):
+    alone = outcome()
+    assert (len(alone[0]), len(alone[1]), alone[2].suggestions[0].mentions_total) == (100, 21, 129)
+    monkeypatch.setattr(reading, "_ALONE", 2)
+    monkeypatch.setattr(spool, "_IN_MEMORY", 100)
+    sent = eager_workers(monkeypatch, kill_after)
+    assert outcome() == alone
+    assert len(sent) >= 20
+
+
+def test_a_temporary_folder_that_fails_is_named(monkeypatch):
+    monkeypatch.setattr(spool, "_IN_MEMORY", 100)
+    monkeypatch.setattr("tempfile.tempdir", "nowhere")
+    with pytest.raises(OutputError, match=r"nowhere.*TMPDIR"):
+        planned(PAGES)
+
+
+def test_a_kill_inside_a_group_logs_only_the_edits_that_were_made(linkproof):
+    write({f"{name}.md": "A tank." for name in "abcd"})
+    script = """if True:
+        import os
+        from linkproof import cli
+        from linkproof.autolink.content.folder import Folder
+        from linkproof.store import database
+        with database.opened():
+            from linkproof.store import edits
+        edits.in_groups, real = lambda items: [items], Folder.write
+        Folder.write = lambda self, page, data: os._exit(9) if page.id == "c.md" else real(self, page, data)
+        cli.main()"""
+    killed = subprocess.run([sys.executable, "-c", script, "autolink", "apply", "content", "--yes", *terms()])
+    assert killed.returncode == 9
+    # One editor takes our link out, and another rewrites a page that we never reached.
+    write({"b.md": "Their tank.", "d.md": "Their tank."})
+    linkproof("autolink", "apply", "content", "--yes", *terms())
+    assert [name for name, data in sorted(read().items()) if b"](" in data] == ["a.md", "c.md", "d.md"]
+    assert [batch["links"] for batch in linkproof("autolink", "log", "--json").json["batches"]] == [2, 2]
