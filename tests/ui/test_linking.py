@@ -1,45 +1,25 @@
 """Auto-linking in the service. The tests take the worker's steps themselves."""
 
-from pathlib import Path
+from contextlib import closing
 
 import pytest
 
 from linkproof.autolink.content.folder import Folder
-from linkproof.server import follow_up, linking
-from linkproof.store import config, dictionary, link_jobs
+from linkproof.server import follow_up
+from linkproof.store import config, link_jobs
 from linkproof.store.models import LinkJob
 from support.audits import SITE
-from support.pages import anchors, page, urlset
-from support.web import Answer
+from support.linked_site import ARTICLES, LINK, linked, prepare, work
+from support.pages import page
+from support.wordpress import WordPress
 
 ASK = "/sites/1/linking/ask"
-ARTICLES = ("one", "two", "three")
-LINK = '<a href="/bundle">winter bundle</a>'
 
 
 @pytest.fixture
 def studio(service, as_user):
-    """The site shows a folder's files. Its articles name a page that nothing links to."""
-    pages = {name: page(f"<p>Ask for the winter bundle &lt;b&gt;{name}.</p>") for name in ARTICLES}
-    pages |= {"index": page(anchors(*(f"/{name}" for name in ARTICLES))), "bundle": page(h1="Winter bundle")}
-    Path("content").mkdir()
-    for name, text in pages.items():
-        (file := Path("content", f"{name}.html").absolute()).write_text(text)
-        service.web[f"{SITE}/{name.removesuffix('index')}"] = lambda request, file=file: file.read_text()
-    service.web[f"{SITE}/sitemap.xml"] = Answer(urlset(f"{SITE}/bundle"), type="application/xml")
-    config.change(service.site, {"content_store": str(Path("content").absolute())})
-    service.crawl()
-    dictionary.add(service.site, "winter bundle", "/bundle", forms=[])
+    prepare(service)
     return as_user("studio")
-
-
-def work(leaving=lambda: False):
-    for number in link_jobs.due():
-        linking.attempt(number, leaving)
-
-
-def linked():
-    return {name for name in ARTICLES if LINK in Path("content", f"{name}.html").read_text()}
 
 
 def plan(visitor):
@@ -169,3 +149,26 @@ def test_wordpress_gets_the_sites_own_credentials_and_no_private_address(service
     assert "Fill in the WordPress user" in studio.get("/sites/1/linking").text
     assert sent(SITE, own) == {"Basic ZWRpdG9yOm93bg=="}
     assert sent(service.web.local("blog"), own) == set()
+
+
+def test_a_real_wordpress_is_edited_and_restored(service, studio):
+    with closing(WordPress()) as blog:
+        before = ["Ask for the winter bundle.", "The winter bundle sells."]
+        posts = blog.publish(*before)
+        account = {"content_store_user": "editor", "content_store_password": blog.passwords["editor"]}
+        config.change(service.site, {"content_store": f"wordpress:{blog.url}", **account})
+        service.site.allow_private = True
+        service.site.save()
+        studio.post(ASK, do="plan")
+        work()
+        studio.post(ASK, do="approve", id=studio.get("/sites/1/linking").values("tbody [name=id]")[0])
+        work()
+        assert blog.contents(posts) == [f"Ask for the {LINK}.", before[1]]
+
+        studio.post("/sites/1/automatic", do="confirm")
+        audit(service)
+        assert blog.contents(posts)[1] == f"The {LINK} sells."
+        for batch in (1, 2):
+            studio.post(ASK, do="undo", batch=batch)
+            work()
+        assert blog.contents(posts) == before
