@@ -29,8 +29,9 @@ _STATES = [
 
 def _wanted(request: HttpRequest, site: Site) -> tuple[Run | None, Filter]:
     run, against = runs.chosen(request, site)
-    texts = {name: request.GET.get(name, "").strip() for name in ("type", "severity", "state", "url")}
-    return run, Filter(**texts, against=against, task=reading.number(request.GET, "task"))
+    type, severity, state, part = reading.texts(request.GET, "type", "severity", "state", "url")
+    task = reading.number(request.GET, "task")
+    return run, Filter(type=type, severity=severity, state=state, url=part, against=against, task=task)
 
 
 def _listed(request: HttpRequest, site: Site) -> Issues:

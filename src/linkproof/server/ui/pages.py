@@ -19,7 +19,7 @@ def index(request: HttpRequest, user: User, site_id: int) -> HttpResponse:
     site = access.site(user, site_id)
     if (run := runs.last_crawl(site)) is None:
         return show_site(request, user, site, "no_runs", tab="pages")
-    search, kind, sort = (request.GET.get(name, "").strip() for name in ("q", "kind", "sort"))
+    search, kind, sort = reading.texts(request.GET, "q", "kind", "sort")
     sort = sort if sort.removeprefix("-") in browsing.SORTS else "-rank"
     # Sorting ids is much quicker than sorting whole rows.
     sheet = reading.paged(request, browsing.pages(run, search, kind, sort).values_list("id", flat=True))

@@ -1,4 +1,4 @@
-"""Numbers and pages of lists, from what a browser sent."""
+"""Numbers, texts and pages of lists, from what a browser sent."""
 
 from typing import Any
 
@@ -23,6 +23,10 @@ def number(values: QueryDict, name: str) -> int | None:
 
 def numbers(values: QueryDict, name: str) -> list[int]:
     return list(map(whole, values.getlist(name)))
+
+
+def texts(values: QueryDict, *names: str) -> list[str]:
+    return [values.get(name, "").strip() for name in names]
 
 
 def lines(text: str) -> list[str]:

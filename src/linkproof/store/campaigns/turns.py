@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum, auto
 
 from django.db import Error, IntegrityError, connection, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 from filelock import Timeout
 
@@ -73,7 +73,7 @@ def busy(campaign: Campaign) -> RefusedError:
 def require_free(campaign: Campaign) -> None:
     """Raises `RefusedError` while a check runs: it would not see the links that are added now."""
     running = campaign.checks.filter(status=Status.RUNNING)
-    if machine.is_held("campaign", str(campaign.id)) or running.exclude(_dead()).exists():
+    if machine.is_held("campaign", str(campaign.id)) or running.exclude(workers.dead_owner()).exists():
         raise busy(campaign)
 
 
@@ -98,7 +98,7 @@ def cancel(checks: QuerySet[CampaignCheck], now: datetime) -> None:
 def to_attempt(now: datetime) -> list[int]:
     """The service's checks that wait for a worker. Those of dead owners are queued again, or given up."""
     here = machine.name()
-    for check in CampaignCheck.objects.filter(_dead(), status=Status.RUNNING):
+    for check in CampaignCheck.objects.filter(workers.dead_owner(), status=Status.RUNNING):
         if check.owner != here or not machine.is_held("campaign", str(check.campaign_id)):
             orphan = Turn(check)
             if check.trigger == Trigger.COMMAND or check.epoch >= _MOST_OWNERS:
@@ -138,15 +138,12 @@ def _prune(campaign: Campaign, now: datetime) -> None:
     quiet.exclude(status=Status.FAILED, announced=False).delete()
 
 
-def _dead() -> Q:
-    """True of an owner on this machine only once the campaign's lock has proved free."""
-    return Q(owner=machine.name()) | Q(heartbeat__lt=Now() - workers.SILENCE)
-
-
 @transaction.atomic
 def _seize(campaign: Campaign, now: datetime, queued: int | None) -> Turn:
     if queued is None:
-        campaign.checks.filter(_dead(), status=Status.RUNNING).update(status=Status.FAILED, finished_at=now)
+        campaign.checks.filter(workers.dead_owner(), status=Status.RUNNING).update(
+            status=Status.FAILED, finished_at=now
+        )
         if not workers.alive():  # nobody is there to run it
             cancel(campaign.checks.filter(status=Status.QUEUED), now)
         queued = request(campaign, Trigger.COMMAND, now).id
