@@ -36,15 +36,19 @@ class Inspector:
     def record(self, response: Response) -> bytes:
         """The encoded visit to an HTML page."""
         page, raw = rendered.read(response)
+        answer = self._answer(page, response)
+        visit = _visit(page, answer)
+        visit.validators = None if self._settings.render else validators_of(response)  # scripts can change alone
+        return encode(visit if page is raw else _with_lines_of(_visit(raw, answer), visit))
+
+    def answer(self, response: Response) -> Answer:
+        return self._answer(rendered.read(response)[0], response)
+
+    def _answer(self, page: Page, response: Response) -> Answer:
         answer = answer_of(response, read=True, no_wall=True)
         answer.noindex = bool(directives.first_with("noindex", page.robots))
         answer.page = self._summary(page, response)
-        visit = _visit(page, answer, answer.page)
-        visit.validators = None if self._settings.render else validators_of(response)  # scripts can change alone
-        return encode(visit if page is raw else _with_lines_of(_visit(raw, answer, answer.page), visit))
-
-    def summary(self, response: Response) -> Summary:
-        return self._summary(rendered.read(response)[0], response)
+        return answer
 
     def _summary(self, page: Page, response: Response) -> Summary:
         found = [finding for check in self._checks for finding in check.inspect(page, self._settings)]
@@ -100,7 +104,7 @@ def _with_lines_of(source: Visit, visit: Visit) -> Visit:
     return replace(visit, places=Raw(encode(places)))
 
 
-def _visit(page: Page, answer: Answer, summary: Summary) -> Visit:
+def _visit(page: Page, answer: Answer) -> Visit:
     links = page.links
     # Backwards, so that the first link to each URL is the one that stays.
     linked = [target[0] if target else "" for target in links.targets]
@@ -127,8 +131,8 @@ def _visit(page: Page, answer: Answer, summary: Summary) -> Visit:
     others: dict[tuple[str, Kind], int | None] = {}
     for resource in page.resources:
         others.setdefault((resource.url, _KINDS.get(resource.kind, Kind.EMBED)), resource.line)
-    if summary.refresh:
-        others[summary.refresh.url, Kind.REFRESH] = summary.refresh.line
+    if answer.page and (refresh := answer.page.refresh):
+        others[refresh.url, Kind.REFRESH] = refresh.line
     for relation in page.relations:
         if relation.url and relation.url != page.url and (relation.is_canonical or relation.is_version):
             others.setdefault((relation.url, Kind.RELATED), relation.line)

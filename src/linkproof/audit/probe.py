@@ -2,23 +2,21 @@
 
 import re
 import secrets
-from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from itertools import islice
 from statistics import median
 
-import numpy as np
 from msgspec import Struct
 
 from linkproof import urls
 from linkproof.audit import conventions
 from linkproof.audit.answers import answer_of
-from linkproof.audit.records import KIND_BITS, Kind, Summary
+from linkproof.audit.graph import Graph
+from linkproof.audit.records import Answer, Kind, Summary
 from linkproof.audit.site import AS_ASSET, Node, Site
 from linkproof.audit.source import Source
 from linkproof.net import Read, Request, Response, start, walls
 from linkproof.page import rendered
-from linkproof.page.directives import first_with
 
 SLOW_SECONDS = 0.8
 _MOST_TIMED = 20
@@ -53,8 +51,8 @@ class Probes(Struct):
 
 
 class Prober:
-    def __init__(self, site: Site, source: Source, summarise: Callable[[Response], Summary], *, private: bool) -> None:
-        self._site, self._source, self._summarise, self._private = site, source, summarise, private
+    def __init__(self, site: Site, source: Source, inspect: Callable[[Response], Answer], *, private: bool) -> None:
+        self._site, self._source, self._inspect, self._private = site, source, inspect, private
 
     async def run(self, types: set[str], faulty: Iterable[str]) -> Probes:
         """Send only the probes that these check types need. `faulty` are earlier pages whose issues still stand."""
@@ -115,14 +113,12 @@ class Prober:
 
     async def _sample(self, request: Request) -> Sample:
         response = await self._source.get(request)
-        page = self._summarise(response) if _has_html(response) else None
+        answer = self._inspect(response) if _has_html(response) else Answer(response.status)
         scripts = (part.partition(b"</script")[0] for part in response.body.split(b"<script")[1:])
-        scripted = any(b"noindex" in script for script in scripts)
-        if response.rendering:
-            scripted = scripted or first_with("noindex", rendered.read(response)[0].robots) is not None
+        scripted = any(b"noindex" in script for script in scripts) or (bool(response.rendering) and answer.noindex)
         login = bool(_PASSWORD.search(rendered.as_rendered(response).body))
         login = login or (bool(response.hops) and conventions.is_account_page(response.url))
-        wall = walls.is_wall(response)
+        wall, page = walls.is_wall(response), answer.page
         return Sample(request.url, response.url, response.status, wall, page, scripted or login, response.no_such_host)
 
 
@@ -133,13 +129,13 @@ def first_byte(node: Node) -> float:
 def _missing_assets(site: Site) -> dict[Node, list[Node]]:
     """Some of the site's stylesheets and scripts that give no file, by the first page that named them."""
     assets = (node for node in site.nodes if node.roles & AS_ASSET and node.own)
-    missing = (node for node in assets if (got := node.answer) and (got.gone or (got.ok and got.is_html)))
+    missing = [node for node in assets if (got := node.answer) and (got.gone or (got.ok and got.is_html))]
     by_page: dict[Node, list[Node]] = {}
-    for asset in islice(missing, _MOST_REREAD):
-        edges = np.flatnonzero(np.asarray(site.targets) == asset.id)
-        for edge in edges[np.asarray(site.flags)[edges] & KIND_BITS == Kind.ASSET][:1].tolist():
-            after = bisect_right(site.pages, edge, key=lambda page: page.first_edge)
-            by_page.setdefault(site.pages[after - 1], []).append(asset)
+    if missing:
+        graph = Graph(site)
+        for asset in missing[:_MOST_REREAD]:
+            for page in graph.sources_of(graph.edges_to(asset, Kind.ASSET)[:1]):
+                by_page.setdefault(page, []).append(asset)
     return by_page
 
 

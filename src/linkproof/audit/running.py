@@ -134,7 +134,7 @@ class _Audit:
         source, probes = session.source, None
         if source.live and not crawl.stopped and not crawl.halted:
             self._show(Phase.PROBE, *self._state[1:])
-            prober = Prober(site, source, crawl.parsers.inspector.summary, private=first.private)
+            prober = Prober(site, source, crawl.parsers.inspector.answer, private=first.private)
             types = {check.type for check in checks.enabled(session.settings)}
             whole = run.status is Status.COMPLETED and not session.settings.only
             try:
