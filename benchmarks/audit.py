@@ -1,9 +1,9 @@
 """Times a full, stored audit beside a Scrapy spider that only extracts, both with 32 requests at once.
 
-    python benchmarks/audit.py [--pages N] [--runs N]
+    python benchmarks/audit.py [--pages N ...] [--runs N]
 
-It uses a generated site and, where they are installed, Debian's python3.11-doc and postgresql-doc-15. Each audit starts
-with no database, runs the default checks, stores its history and writes report.html.
+It uses generated sites and, where they are installed, Debian's python3.11-doc, postgresql-doc-15, python-django-doc and
+sqlite3-doc. Each audit starts with no database, runs the default checks, stores its history and writes report.html.
 """
 
 import argparse
@@ -20,6 +20,8 @@ URL = f"http://127.0.0.1:{rig.PORT}/"
 REAL_SITES = {
     "Python's manual": Path("/usr/share/doc/python3.11/html"),
     "PostgreSQL's manual": Path("/usr/share/doc/postgresql-doc-15/html"),
+    "Django's manual": Path("/usr/share/doc/python-django-doc/html"),
+    "SQLite's manual": Path("/usr/share/doc/sqlite3"),
 }
 
 
@@ -58,16 +60,17 @@ def compare(name: str, root: Path, runs: int, planted: dict[str, int]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--pages", type=int, default=10_000)
+    parser.add_argument("--pages", type=int, nargs="*", default=[5000, 10_000])
     parser.add_argument("--runs", type=int, default=3, help="of the audit; the median is shown")
     options = parser.parse_args()
     rig.isolate()
     rig.print_header()
-    with tempfile.TemporaryDirectory() as folder:
-        sitegen.generate(Path(folder), options.pages, URL)
-        compare("Generated site", Path(folder), options.runs, sitegen.planted(options.pages))
+    for pages in options.pages:
+        with tempfile.TemporaryDirectory() as folder:
+            sitegen.generate(Path(folder), pages, URL)
+            compare(f"{pages:,} generated pages", Path(folder), options.runs, sitegen.planted(pages))
     for name, root in REAL_SITES.items():
-        if root.is_dir():
+        if (root / "index.html").is_file():
             compare(name, root, options.runs, {})
     if not rig.find("scrapy"):
         print("\nscrapy is not on PATH, so there is nothing to compare with.")
