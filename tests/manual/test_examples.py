@@ -7,6 +7,7 @@ import re
 import runpy
 import shlex
 import sys
+import tomllib
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
@@ -207,16 +208,19 @@ def check_example(block, request):
 
 
 def store_example(block, request):
-    write("jsonstore.py", block)
-    (entry,) = PAGES["contributing.md"].blocks("toml")
-    write("jsonstore-1.dist-info/METADATA", "Name: jsonstore\nVersion: 1\n")
-    write("jsonstore-1.dist-info/entry_points.txt", entry.replace("project.entry-points.", "").replace('"', ""))
+    (page,) = (page for page in PAGES.values() if block in page.text)
+    ((group, entries),) = tomllib.loads(page.blocks("toml")[0])["project"]["entry-points"].items()
+    ((kind, target),) = entries.items()
+    write(f"{target.partition(':')[0]}.py", block)
+    write("store-1.dist-info/METADATA", "Name: store\nVersion: 1\n")
+    write("store-1.dist-info/entry_points.txt", f"[{group}]\n{kind} = {target}\n")
     request.getfixturevalue("monkeypatch").syspath_prepend(Path.cwd())
-    write("posts.json", original := json.dumps({"/winter/": "A heat pump keeps the house warm."}))
+    text = "<p>A heat pump.</p>" if "Syntax.HTML" in block else "A heat pump."
+    write("posts.json", original := json.dumps({"/winter/": text}))
     linkproof = request.getfixturevalue("linkproof")
-    linkproof("autolink", "apply", "json:posts.json", "--dictionary", "terms.csv", "--yes")
-    assert "[heat pump](/pumps/)" in Path("posts.json").read_text()
-    linkproof("autolink", "undo", "json:posts.json", "--yes")
+    linkproof("autolink", "apply", f"{kind}:posts.json", "--dictionary", "terms.csv", "--yes")
+    assert "/pumps/" in Path("posts.json").read_text()
+    linkproof("autolink", "undo", f"{kind}:posts.json", "--yes")
     assert Path("posts.json").read_text() == original
 
 
@@ -231,15 +235,16 @@ PYTHON = {
 }
 
 
-def python_examples():
-    return [block for page in PAGES.values() for block in page.blocks("python") if "trap(" not in block]
-
-
-def test_no_python_example_is_left_out():
-    assert [block for block in python_examples() if not any(mark in block for mark in PYTHON)] == []
-
-
-@pytest.mark.parametrize("mark", PYTHON)
-def test_python_examples_work(mark, world, capsys, request):
-    (block,) = (block for block in python_examples() if mark in block)
-    PYTHON[mark](on_loopback(block), request)
+@pytest.mark.parametrize(
+    "block",
+    [
+        pytest.param(block, id=name)
+        for name, page in PAGES.items()
+        for block in page.blocks("python")
+        if "trap(" not in block  # the cases of the check above it
+    ],
+)
+def test_python_examples_work(block, world, capsys, request):
+    runners = [runner for mark, runner in PYTHON.items() if mark in block]
+    assert len(runners) == 1, "say in PYTHON how to run this example"
+    runners[0](on_loopback(block), request)

@@ -37,6 +37,13 @@ def calls(page):
     return [arguments for words in page.shell() + spans if (arguments := our_arguments(words))]
 
 
+def shows(page, path):
+    """In full, or by its last word on a page about its group."""
+    called = {find(arguments)[0] for arguments in calls(page)}
+    about_group = len(path) > 1 and any(other[:1] == path[:1] for other in called)
+    return path in called or (about_group and any(span.split()[0] == path[-1] for span in page.spans))
+
+
 def first_name(cell):
     return re.match(r"`([^` ]+)", cell)[1]
 
@@ -87,7 +94,7 @@ def test_a_lone_flag_or_name_exists(page):
 
 @pytest.mark.parametrize("path", EVERY_COMMAND, ids=" ".join)
 def test_every_flag_is_on_a_page_that_shows_its_command(path):
-    pages = [page for page in PAGES.values() if any(find(arguments)[0] == path for arguments in calls(page))]
+    pages = [page for page in PAGES.values() if shows(page, path)]
     assert pages, "no page shows this command"
     named = {flag for page in pages for flag in FLAG.findall(page.text)}
     options = {option for option in flags(commands()[path]).values() if not named.intersection(option.opts)}
