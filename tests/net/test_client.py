@@ -1,5 +1,8 @@
 import gzip
 import os
+import random
+import socket
+import threading
 import time
 import zlib
 from dataclasses import replace
@@ -41,6 +44,56 @@ def test_content_codings(web, coding, pack):
     web[URL] = Answer(pack(b"<p>hi"), headers=[f"Content-Encoding: {coding}"])
     response = fetch()
     assert (response.failure, response.body) == (None, b"<p>hi")
+
+
+WHOLE = b"<html>" + random.Random(1).randbytes(20_000).hex().encode() + b"</html>\n"
+
+
+@pytest.mark.parametrize(
+    ("packed", "failure"),
+    [
+        (gzip.compress(WHOLE) + b"\n<!-- served from the cache -->", None),
+        (gzip.compress(WHOLE)[:-8], None),
+        (gzip.compress(WHOLE)[:-100], Failure.TRUNCATED),
+        (gzip.compress(WHOLE[:100]) + b"and the rest", Failure.TRUNCATED),
+    ],
+    ids=["comment after it", "no checksum", "cut short", "only its start is packed"],
+)
+def test_a_sloppy_gzip_stream_counts_only_if_the_page_is_whole(web, packed, failure):
+    web[URL] = Answer(packed, headers=["Content-Encoding: gzip"])
+    response = fetch()
+    assert (response.failure, response.body == WHOLE) == (failure, failure is None)
+
+
+@pytest.mark.parametrize(
+    ("label", "is_html"),
+    [
+        ("text/html charset=utf-8", True),
+        ("text/plain, TEXT/HTML", True),
+        ("text/html, */*", True),
+        ("charset=utf-8", True),
+        ("*/*", True),
+        ("text/html, text/plain", False),
+        ("text/plain; note=text/html", False),
+    ],
+)
+def test_a_content_type_is_read_as_a_browser_reads_it(web, label, is_html):
+    web[URL] = Answer("<p>hi", type=label)
+    response = fetch()
+    assert (response.is_html, bool(response.body)) == (is_html, is_html)
+
+
+def test_headers_cut_short_are_no_answer():
+    def answer(listener):
+        with listener.accept()[0] as connection:
+            connection.recv(65536)
+            connection.sendall(b"HTTP/1.1 404 Not Found\r\nServer: x\r\n")
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, Client("tester/1") as client:
+        threading.Thread(target=answer, args=[listener]).start()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        response = client.wait(client.get(Request(url, private_ok=True, retry=False)))
+    assert (response.status, response.failure) == (None, Failure.CONNECTION_ERROR)
 
 
 def test_header_bytes_that_are_not_utf8(web):

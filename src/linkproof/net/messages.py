@@ -13,6 +13,8 @@ PERMANENT = frozenset({301, 308})
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s;"',]+)""", re.IGNORECASE)
+_MEDIA_TYPE = re.compile(r"(?:\A|[,\n]) *([\w.+*-]+/[\w.+*-]+)")
+_NO_TYPES = ("*/*", "unknown/unknown", "application/unknown")
 _LOOKS_LIKE_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!|[a-z][a-z0-9]*[\s>])", re.IGNORECASE)
 
 
@@ -153,4 +155,6 @@ class Response(Struct, frozen=True):
 
 
 def media_type(headers: dict[str, str]) -> str:
-    return headers.get("content-type", "").rpartition("\n")[2].partition(";")[0].partition(",")[0].strip().lower()
+    """As in a browser, the last type that is named counts. With none, the body must tell."""
+    named = _MEDIA_TYPE.findall(headers.get("content-type", "").lower())
+    return next((kind for kind in reversed(named) if kind not in _NO_TYPES), "")

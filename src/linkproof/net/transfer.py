@@ -132,15 +132,24 @@ class Transfer:
 
     def failure(self, code: int) -> Failure | None:
         """What libcurl's result means for this hop."""
-        if not code or not self._wanted or self._is_error_page():
+        if not code:
+            return None if self.status else Failure.CONNECTION_ERROR  # closed in the middle of the headers
+        if not self._wanted or self._is_error_page():
             return None
         if self._stopped:
             return self._stopped
+        if self._unpacked_whole(code):
+            return None
         if code == pycurl.E_OPERATION_TIMEDOUT:
             return Failure.TIMEOUT
         if code in _TLS_ERRORS:
             return Failure.TLS_ERROR
         return Failure.CONNECTION_ERROR if self.status is None else Failure.TRUNCATED
+
+    def _unpacked_whole(self, code: int) -> bool:
+        """Browsers forgive a cache's comment after the gzip stream, and a stream that lacks only its checksum."""
+        coding_failed = code in (pycurl.E_WRITE_ERROR, pycurl.E_BAD_CONTENT_ENCODING)
+        return coding_failed and b"</html>" in b"".join(self._chunks)[-1000:].lower()
 
     def drop_false_coding(self, code: int) -> bool:
         """Browsers ignore a header such as `Content-Encoding: UTF-8`. True if the hop should be asked for again."""
