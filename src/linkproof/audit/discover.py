@@ -135,7 +135,9 @@ class Seeds:
         if site.scope.skip(url, site.scope.zone(url), page=False):
             site.sitemaps.append(SitemapFile(url, declared, None, None, refused=True))
             return
-        request = Request(url, Read.SUCCESS, self._private, max_bytes=sitemap.MAX_BYTES, follow=self._may_follow)
+        request = Request(
+            url, Read.SUCCESS, self._private, max_bytes=sitemap.MAX_BYTES, follow=self._may_follow, error_page=True
+        )
         response = await self._source.get(request)
         answer = answer_of(response, read=True)
         file = SitemapFile(url, declared, response.status, response.failure, answer.refused or bool(response.location))

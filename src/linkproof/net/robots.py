@@ -31,7 +31,8 @@ class Robots:
 
     @staticmethod
     def request(origin: str, *, private_ok: bool) -> Request:
-        return Request(f"{origin}/robots.txt", Read.SUCCESS, private_ok, max_bytes=MAX_BYTES, accept="text/plain,*/*")
+        url, accept = f"{origin}/robots.txt", "text/plain,*/*"
+        return Request(url, Read.SUCCESS, private_ok, max_bytes=MAX_BYTES, accept=accept, error_page=True)
 
     @classmethod
     def of(cls, response: Response) -> "Robots":
