@@ -193,3 +193,28 @@ def test_the_manual_lists_every_flag_and_code(name):
     documented = re.findall(r"`(-[\w-]+)", " ".join(re.findall(r"^\| (`-[^|]*)", text, re.MULTILINE)))
     assert sorted(documented) == sorted(["-h", "--help", *(flag for option in command.params for flag in option.opts)])
     assert [code for code in CODES if f"`{code}`" not in text] == []
+
+
+def test_a_column_under_an_unknown_header_can_be_named(run, web):
+    web["https://blog.test/"] = page(f'<a href="{TARGET}">teapot</a>')
+    sheet = f"Live URL,Goes to,Keyword,Rate\nhttps://blog.test/,{TARGET},kettle,40"
+    assert "--column target=HEADER" in run(sheet, code=2).err
+    assert "--column anchor=HEADER" in run(sheet, "--column", "target=2").err
+    named = [part for pair in ("target=goes to", "Anchor=Keyword", "price=Rate") for part in ("--column", pair)]
+    outcome = run(sheet, *named, "--json")
+    assert [(link["reasons"], link["price"]) for link in outcome.json["links"]] == [(["anchor_mismatch"], 40)]
+    assert "--column" not in outcome.err
+    for wrong, cause in [
+        ("Keyword", "KIND=NAME"),
+        ("colour=2", "target, anchor, price"),
+        ("anchor=x", "Keyword, Rate"),
+    ]:
+        assert cause in run(sheet, "--column", wrong, code=2).err
+
+
+def test_the_summary_points_to_the_claim_only_if_there_may_be_one(run, web):
+    assert "again with --claim" in run("https://blog.test/", "--target", TARGET).out
+    assert "Claim for 1 link" in run("https://blog.test/", "--target", TARGET, "--claim").out
+    web["https://blog.test/"] = page(f'<a href="{TARGET}">teapot</a>')
+    assert "claim" not in run("https://blog.test/", "--target", TARGET).out
+    assert "nothing to claim" in run("https://blog.test/", "--target", TARGET, "--claim").out

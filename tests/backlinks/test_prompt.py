@@ -87,3 +87,17 @@ def test_ctrl_c_keeps_what_was_checked(target, web):
     assert talk(f"-i order.txt --non-interactive --target {target} --json >out.json", ("1/2", "\x03")) == 1
     assert [link["verdict"] for link in report()["links"]] == ["ok"]
     assert web.local("blog") in Path(report()["files"]["csv"]).read_text()
+
+
+def test_a_list_can_be_pasted(target, web):
+    assert (
+        talk(f"-i - --non-interactive --target {target} --json >out.json", ("Ctrl-D", f"{web.local('blog')}\n\x04"))
+        == 0
+    )
+    assert report()["summary"]["ok"] == 1
+
+
+def test_the_recap_names_everything_that_will_be_used(target):
+    recap = ["1 URL", f"Target: {target}", "2 anchors", "1 keyword", "Requests at once: 3; timeout: 7 s"]
+    flags = f"-i order.txt --target {target} --anchors 'a|b' --keywords c -j 3 --timeout 7"
+    assert talk(flags, *((line, "") for line in recap), ("[Y/n]", ESC)) == 1

@@ -114,7 +114,7 @@ def test_a_recheck_without_news_does_not_load_the_audit(desk):
 @pytest.mark.parametrize("flags", [[], ["--campaign", "Spring"]])
 def test_watching_until_ctrl_c(web, tmp_path, flags):
     target, source = web.local("shop"), web.local("blog", "/a")
-    web.update({target: page(), source: sequence(post(href=target), page())})
+    web.update({target: page(), source: sequence(post(href=target), page("Rewritten"))})
     Path("list.txt").write_text(source)
     command = [BACKLINK_CHECK, "-i", "list.txt", "--target", target, "--watch", "0.00005", "--json", *flags]
     with (log := tmp_path / "log").open("w") as errors:
@@ -127,3 +127,16 @@ def test_watching_until_ctrl_c(web, tmp_path, flags):
     assert (process.returncode, "changes" in document) == (1, True)
     assert log.read_text().index("Missed once (1)") < log.read_text().index("Lost (1)")
     assert (tmp_path / "home").exists() == bool(flags)
+
+
+def test_each_step_says_what_comes_next(deliver, linkproof, web):
+    assert "`linkproof campaign check Spring`" in deliver(f"url\n{A}\n{B}", "--target", TARGET).out
+    web[A], web[B] = page(), WALL
+    assert "No link, lost if missed twice in a row" in linkproof("campaign", "check", "Spring").out
+    shown = linkproof("campaign", "show", "Spring").out
+    assert "Access refused, unverified since" in shown
+    assert "`linkproof campaign verdict Spring ID ok`" in shown
+    assert "No link matches" in linkproof("campaign", "show", "Spring", "--only", "lost").out
+    assert "in Chromium" in linkproof("campaign", "set", "Spring", "--render").out
+    linkproof("campaign", "retire", "Spring")
+    assert "--undo" in linkproof("campaign", "check", "Spring", code=6).err

@@ -59,3 +59,24 @@ def test_a_later_file_is_added_without_a_column_that_was_unticked(service, desk,
     done = manager.post(confirmation.address, confirmation.form("main form"), use="vendor")
     assert "New links: 1. Known already: 0. Resold: 1." in done.text and "waiting for a worker" in done.text
     assert (desk.link(C).target, desk.link(C).vendor, desk.link(C).price) == (TARGET, "North", None)
+
+
+def test_an_upload_names_its_columns_in_fields_and_not_in_flags(service, desk):
+    def upload(**fields):
+        file = SimpleUploadedFile("april.csv", f"Where,Whither,Keyword\n{A},{TARGET},kit".encode())
+        return Visitor(service.users["manager"]).post("/campaigns/uploads", file=file, **fields)
+
+    assert "name it with “Column of delivered pages”" in upload().text
+    assert "name their columns" in upload(column="Where").text
+    named = upload(column="Where", target_column="2", anchor_column="Keyword")
+    assert named.form("main form")["use"] == ["source", "target", "anchor"]
+
+
+def test_pages_at_private_addresses_are_explained(service, desk):
+    desk.deliver(A)
+    desk.check(0)
+    manager, path = Visitor(service.users["manager"]), f"/campaigns/{desk.campaign.id}/"
+    assert "private addresses" not in manager.get(path).text
+    desk.deliver("http://intranet.test/", file="april.csv")
+    desk.check(1)
+    assert "An administrator can allow them" in manager.get(path).text

@@ -1,12 +1,13 @@
 """A vendor's file, as it came."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import lru_cache, partial
 from os import PathLike
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from linkproof.backlinks import dates, headers, prices
 from linkproof.backlinks.order import Placement
@@ -14,7 +15,17 @@ from linkproof.errors import InputError
 from linkproof.i18n import N_, _
 from linkproof.page.text import collapse, fold
 from linkproof.tables import Column, Format, Kind, Row, Skipped, Table, read_table
+from linkproof.tables.layout import no_url
 
+_OPTIONAL = [
+    Column("target", headers.TARGET, Kind.URL),
+    Column("anchor", headers.ANCHOR),
+    Column("price", headers.PRICE),
+    Column("currency", headers.CURRENCY),
+    Column("vendor", headers.VENDOR),
+    Column("order_number", headers.ORDER_NUMBER),
+    Column("expires", headers.EXPIRES),
+]
 _NOTHING = frozenset({"", "-", "--", "n/a", "#n/a", "null"})
 _BAD_PRICE = N_("Line {line}: {value} is not a price, so the row has none.")
 _ASSUMED_PRICE = N_(
@@ -57,26 +68,29 @@ class Delivery(Struct, frozen=True):
 
 
 def read_delivery(
-    source: str | PathLike[str], *, format: str | None = None, column: str | None = None, sheet: str | None = None
+    source: str | PathLike[str],
+    *,
+    format: str | None = None,
+    column: str | None = None,
+    sheet: str | None = None,
+    columns: Mapping[str, str] | None = None,
 ) -> Delivery:
     """Read a text, CSV, TSV or XLSX file, or standard input for `-`. Columns that are not used are not kept.
 
-    `column` is the header, or the number, of the column of delivered pages. Raises `InputError` with the cause if the
-    file is unreadable, is ambiguous or holds no URL.
+    `column` is the header, or the number, of the column of delivered pages. `columns` names others in the same way,
+    such as `{"anchor": "Keyword"}`. Raises `InputError` if the file is unreadable, is ambiguous or holds no URL.
     """
-    columns = [
+    chosen, known = columns or {}, [optional.name for optional in _OPTIONAL]
+    if unknown := [name for name in chosen if name not in known]:
+        message = _("“{name}” is not a kind of column. Choose one of these: {choices}.")
+        raise InputError(message.format(name=unknown[0], choices=", ".join(known)))
+    wanted = [
         Column("source", headers.SOURCE, Kind.URL, required=True, chosen=column, option="--csv-column"),
-        Column("target", headers.TARGET, Kind.URL),
-        Column("anchor", headers.ANCHOR),
-        Column("price", headers.PRICE),
-        Column("currency", headers.CURRENCY),
-        Column("vendor", headers.VENDOR),
-        Column("order_number", headers.ORDER_NUMBER),
-        Column("expires", headers.EXPIRES),
+        *(replace(optional, chosen=chosen.get(optional.name)) for optional in _OPTIONAL),
     ]
-    table = read_table(source, columns, format=Format(format) if format else None, sheet=sheet)
+    table = read_table(source, wanted, format=Format(format) if format else None, sheet=sheet)
     if not table.rows:
-        raise InputError(_("{name} holds no URL.").format(name=table.name))
+        raise no_url(table.name)
     reader = _RowReader(table)
     # Each row is let go as it is read, so that a long file is never held twice.
     table.rows.reverse()

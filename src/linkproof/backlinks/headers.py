@@ -16,7 +16,8 @@ SOURCE = _names(
 )
 TARGET = _names(
     """target url, target page, target link, url to, destination url, landing page, landing url, money page,
-    money site, client url, promoted url, linked page, url cible, page cible, lien cible, url de destination,
+    money site, client url, client link, your url, your link, your page, url to promote, link to, votre url,
+    ваш url, ваша ссылка, promoted url, linked page, url cible, page cible, lien cible, url de destination,
     url акцептора, страница-акцептор, акцептор, целевая страница, целевой url, продвигаемая страница,
     продвигаемый url, target, destination, cible, цель"""
 )

@@ -209,7 +209,7 @@ def _trail(visit: Visit) -> Trail:
 
 
 def _heard(visit: Visit) -> list[Hearsay]:
-    return hearsay(visit.response, visit.document and Mentions(visit.document))
+    return hearsay(visit.response, Mentions(visit.document) if visit.document else None)
 
 
 def _checked(trail: Trail) -> TargetCheck:

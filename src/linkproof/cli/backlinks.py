@@ -1,5 +1,6 @@
 """`backlink-check`, also `linkproof backlinks`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from linkproof.reports.text import printable
 
 if TYPE_CHECKING:
     from linkproof.backlinks import Delivery, Order, Settings
+    from linkproof.cli.backlinks_prompt import Answers
 
 #: The flags that are fields of `Settings`. A campaign remembers those that were typed.
 _SETTINGS = ("jobs", "timeout", "user_agent", "render")
@@ -21,6 +23,13 @@ _SETTINGS = ("jobs", "timeout", "user_agent", "render")
 
 def _one_line(ctx: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
     return text and printable(text)
+
+
+def _pairs(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    pairs = {kind.strip().lower(): name.strip() for text in given for kind, _sign, name in [text.partition("=")]}
+    if not all(pairs.values()):
+        raise InputError(_("Write --column as KIND=NAME, such as anchor=Keyword. For the pages, use --csv-column."))
+    return pairs
 
 
 def _split(text: str | None, separator: str) -> list[str] | None:
@@ -45,6 +54,15 @@ def _split(text: str | None, separator: str) -> list[str] | None:
     "--csv-column",
     metavar="NAME",
     help="Header or number of the column of delivered pages.  [default: url, or another known header]",
+)
+@click.option(
+    "--column",
+    "columns",
+    metavar="KIND=NAME",
+    multiple=True,
+    callback=_pairs,
+    help="Header or number of another column, such as anchor=Keyword; repeatable. "
+    "KIND is target, anchor, price, currency, vendor, order_number or expires.",
 )
 @click.option("--sheet", metavar="NAME", help="Name or number of the workbook's sheet.")
 @click.option(
@@ -121,7 +139,7 @@ def command(
       backlink-check -i delivery.xlsx --ordered 100 --claim
       backlink-check -i links.txt --target https://shop.example/solar --anchors 'solar kit|Shop'
     """
-    from linkproof.backlinks import Settings, read_delivery
+    from linkproof.backlinks import Settings
     from linkproof.backlinks.target import Target
     from linkproof.cli import watching
 
@@ -131,7 +149,7 @@ def command(
         from linkproof.net.browser import find_chromium
 
         find_chromium()
-    delivery = read_delivery(source, format=options["format"], column=options["csv_column"], sheet=options["sheet"])
+    delivery = _read(source, options)
     settings = Settings(**{name: options[name] for name in _SETTINGS}, confirm=claim)
     output = watching.Output(out, claim, as_json)
     if campaign is None:
@@ -148,7 +166,24 @@ def command(
         typed = {name: options[name] for name in _SETTINGS if source_of(name) is not ParameterSource.DEFAULT}
         stored, file = campaign_checks.store(campaign, delivery, order, typed)
         checker = campaign_checks.checker(stored, file, confirm=claim, watching=watch is not None)
-        return watching.repeat(checker, output, watch)
+        ended = watching.repeat(checker, output, watch)
+        if not as_json:
+            campaign_checks.say_what_follows(stored)
+        return ended
+
+
+def _read(source: str, options: dict[str, Any]) -> "Delivery":
+    from linkproof.backlinks import read_delivery
+    from linkproof.cli.running import progress_bar
+    from linkproof.tables.reader import STANDARD_INPUT
+
+    how = {name: options[name] for name in ("format", "sheet", "columns")} | {"column": options["csv_column"]}
+    if source not in STANDARD_INPUT:
+        with progress_bar(_("Reading the file")):
+            return read_delivery(source, **how)
+    if sys.stdin and sys.stdin.isatty():
+        click.echo(_("Paste the URLs, one on each line, and then press Ctrl-D."), err=True)
+    return read_delivery(source, **how)
 
 
 def _settle_order(
@@ -167,21 +202,28 @@ def _settle_order(
     asking = not options["non_interactive"] and has_terminal(source)
     if not asking and given.target is None and not any(row.target for row in delivery):
         message = _("{name} has no target column: give --target, and --anchors unless any anchor will do.")
-        raise InputError(message.format(name=delivery.name))
+        hint = _("If it has one under another header, name it: --column target=HEADER") if delivery.columns else ""
+        raise InputError(f"{message.format(name=delivery.name)} {hint}".strip())
     if given.target or not asking or all(row.target for row in delivery):
         expectations(delivery.placements, order)
     prepare_folder(out)
-    _introduce(delivery)
+    _introduce(delivery, given)
     if asking:
         given = Interview(source, delivery).conduct(given, settings)
     return replace(order, target=given.target, anchors=given.anchors or (), keywords=given.keywords or ())
 
 
-def _introduce(delivery: "Delivery") -> None:
+def _introduce(delivery: "Delivery", given: "Answers") -> None:
     from linkproof.reports.backlinks.breakdown import how_it_was_read
+    from linkproof.reports.backlinks.wording import COLUMNS
 
     count = len(delivery.placements)
     message = ngettext("{count} URL in {name} ({format})", "{count} URLs in {name} ({format})", count)
     click.echo(printable(message.format(count=number(count), name=delivery.name, format=delivery.format)), err=True)
-    for line in how_it_was_read(delivery):
+    lines = list(how_it_was_read(delivery))
+    for kind, flag in (("target", given.target), ("anchor", given.anchors)):
+        if delivery.columns and kind not in delivery.columns and flag is None:
+            hint = _("No {label} column was recognised. If there is one, name it: --column {kind}=HEADER")
+            lines.append(hint.format(label=_(COLUMNS[kind]), kind=kind))
+    for line in lines:
         click.echo(f"  {printable(line)}", err=True)

@@ -36,7 +36,9 @@ def summarise(report: Report, paths: dict[str, Path], *, err: bool = False) -> N
     lines = list(summary_lines(report))
     if paths:
         lines.append((_("Report: {path} (also .csv and .md)").format(path=paths["html"]), None))
-    if "claim" in paths:
+    if "claim" in paths and not report.disputed:
+        lines.append((_("There is nothing to claim: no delivered link failed in the same way twice."), None))
+    elif "claim" in paths:
         count = len(report.disputed)
         message = ngettext(
             "Claim for {count} link: {path} (also .xlsx and evidence)",
@@ -44,6 +46,8 @@ def summarise(report: Report, paths: dict[str, Path], *, err: bool = False) -> N
             count,
         )
         lines.append((message.format(count=number(count), path=paths["claim"]), None))
+    elif not report.cancelled and any(link.is_lost and not report.has_expired(link) for link in report.links):
+        lines.append((_("To ask the vendor for a fix or a refund, run it again with --claim."), None))
     say(lines, err=err)
 
 

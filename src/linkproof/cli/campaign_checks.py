@@ -1,5 +1,6 @@
 """A stored campaign's check from a command. Import it once the database is open."""
 
+import shlex
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -9,11 +10,14 @@ from django.utils import timezone
 
 from linkproof.backlinks import Delivery, Order
 from linkproof.backlinks.run import Phase
+from linkproof.cli.running import progress_bar
 from linkproof.cli.watching import Checker, Round
 from linkproof.errors import RefusedError
+from linkproof.i18n import _
 from linkproof.reports.backlinks import monitoring
 from linkproof.reports.text import printable
 from linkproof.server import campaign_alerts
+from linkproof.store import workers
 from linkproof.store.campaigns import checking, deliveries, documents, roster, turns
 from linkproof.store.models import Campaign
 from linkproof.tables import Format
@@ -35,12 +39,19 @@ def usual_target(name: str) -> str | None:
 def store(name: str, delivery: Delivery, order: Order, settings: Mapping[str, Any]) -> tuple[Campaign, File]:
     """Add the file to the campaign of this name, which is started if there is none."""
     rows, now, namesakes = deliveries.targeted(delivery.placements, order), timezone.now(), roster.named(name)
-    with transaction.atomic():
+    with progress_bar(_("Storing the delivery")), transaction.atomic():
         campaign = namesakes[0] if len(namesakes) == 1 else deliveries.start(name, rows, now)[0]
         receipt = deliveries.add(campaign, delivery.name, rows, order, now, uploaded=False)
         deliveries.remember(campaign, settings)
     click.echo(f"  {monitoring.receipt(receipt.fates)}", err=True)
     return campaign, File(delivery, deliveries.order_of(campaign, receipt, order), receipt.links)
+
+
+def say_what_follows(campaign: Campaign) -> None:
+    """Nothing checks a campaign by itself unless the service runs."""
+    if not workers.alive():
+        message = _("To check it again: `linkproof campaign check {name}`, or keep `linkproof serve` running.")
+        click.echo(printable(message.format(name=shlex.quote(campaign.name))))
 
 
 def checker(campaign: Campaign, file: File | None, *, confirm: bool, watching: bool) -> Checker:

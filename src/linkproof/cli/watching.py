@@ -12,7 +12,7 @@ import click
 from linkproof.backlinks import Delivery, Order, Report, Settings, check, life
 from linkproof.backlinks.run import Phase
 from linkproof.cli.backlinks_output import conclude, phases, say, summarise
-from linkproof.cli.running import interruptible
+from linkproof.cli.running import interruptible, progress_bar
 from linkproof.errors import Exit
 from linkproof.i18n import _
 from linkproof.reports.backlinks import monitoring
@@ -84,7 +84,8 @@ def _tell(done: Round, output: Output, documents: list[bytes], *, watching: bool
     report, paths, compares = done.report, dict[str, Path](), watching or done.campaign is not None
     try:
         if output.folder:
-            paths = write_reports(report, done.delivery, output.folder, claim=output.claim and not report.cancelled)
+            with progress_bar(_("Writing the reports")):
+                paths = write_reports(report, done.delivery, output.folder, claim=output.claim and not report.cancelled)
     finally:
         if output.as_json:
             more = {"campaign": done.campaign, "changes": done.changes} if compares else None

@@ -1,6 +1,6 @@
 """What a user can see of campaigns and do to them, for the API and the admin pages alike. See `actions`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from django.core.files.uploadedfile import UploadedFile
@@ -56,9 +56,9 @@ def upload(user: User, number: int) -> Upload:
     return access.found(row, _("Upload {id} has been used or has expired. Send the file again."), number)
 
 
-def receive(user: User, file: "UploadedFile[bytes]", column: str | None = None, sheet: str | None = None) -> Upload:
+def receive(user: User, file: "UploadedFile[bytes]", named: Mapping[str, str | None]) -> Upload:
     access.require(user, Right.MANAGE)
-    return uploads.receive(user, file.name or "", file.chunks(), timezone.now(), column=column, sheet=sheet)
+    return uploads.receive(user, file.name or "", file.chunks(), timezone.now(), named)
 
 
 @transaction.atomic

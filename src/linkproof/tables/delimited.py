@@ -107,5 +107,5 @@ def _check_quotes(record: list[str], delimiter: str, name: str, line: int) -> No
     try:
         list(_reader(record, delimiter, strict=True))
     except csv.Error:
-        message = _("{name}, line {line}: a quotation mark is opened and not closed.")
+        message = _("{name}, line {line}: a quotation mark is opened and not closed. Close it, or remove it.")
         raise InputError(message.format(name=name, line=line)) from None

@@ -149,9 +149,13 @@ class NoTableError(InputError):
     """The rows hold nothing like what was asked for, as opposed to too much of it."""
 
 
+def no_url(name: str) -> NoTableError:
+    return NoTableError(_("{name} holds no URL. Put one on each line, or in a column.").format(name=name))
+
+
 def _undecided(name: str, column: Column, listed: str, of_urls: list[int], width: int) -> InputError:
     if not of_urls and width < 2:
-        return NoTableError(_("{name} holds no URL.").format(name=name))
+        return no_url(name)
     if not of_urls:
         message = _("{name} has no column of URLs. Its columns are: {columns}.")
         return NoTableError(message.format(name=name, columns=listed))

@@ -12,7 +12,7 @@ from linkproof.errors import InputError
 from linkproof.i18n import _
 from linkproof.tables import delimited
 from linkproof.tables.cells import url_in
-from linkproof.tables.layout import ROWS_NEEDED, Layout, NoTableError, find_layout, known_headers
+from linkproof.tables.layout import ROWS_NEEDED, Layout, NoTableError, find_layout, known_headers, no_url
 from linkproof.tables.limits import too_large, too_long, too_many, within_limit
 from linkproof.tables.model import MAX_BYTES, MAX_ROWS, Column, Format, Grid, Kind, Line, Skip, Skipped, Table
 from linkproof.tables.rows import filled_down, pick
@@ -45,7 +45,7 @@ def read_table(
         sheet, (top, merged), layout = _from_workbook(data, columns, name, sheet)
         rest: Iterator[Line] = iter(())
     elif sheet is not None:
-        raise InputError(_("{name} is not a workbook, so it has no sheets.").format(name=name))
+        raise InputError(_("{name} is not a workbook, so it has no sheets. Leave out --sheet.").format(name=name))
     else:
         # Only the first rows are ever held whole. Of the others, the wanted cells are kept.
         rest = _from_text(delimited.Text(data, name), format, columns, name)
@@ -121,7 +121,7 @@ def _from_workbook(
     doubts = [error for error in errors if not isinstance(error, NoTableError)]
     named = [table for table in tables if table[2].named]
     if not tables or (doubts and not named):
-        raise next(iter(doubts or errors), NoTableError(_("{name} holds no URL.").format(name=name)))
+        raise next(iter(doubts or errors), no_url(name))
     if len(tables := named or tables) > 1:
         message = _("Several sheets of {name} hold URLs: {sheets}. Choose one with --sheet.")
         raise InputError(message.format(name=name, sheets=", ".join(table[0] for table in tables)))

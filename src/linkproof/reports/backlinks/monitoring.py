@@ -1,5 +1,6 @@
 """A campaign as it is shown. The views' fields are those of `--json` and the API: add to them, and rename nothing."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
@@ -49,6 +50,7 @@ class CampaignView(Struct, frozen=True):
     schedule: str | None
     next_check_at: datetime | None
     allow_private: bool
+    render: bool
     created_at: datetime
     retired_at: datetime | None
     counts: dict[str, int]
@@ -180,6 +182,8 @@ def particulars(change: ChangeView) -> str:
         )
     if change.kind is Kind.EXPIRING:
         return _("Last day: {date}").format(date=change.after)
+    if change.kind is Kind.MISSED:
+        return ", ".join([*map(wording.label, change.reasons), _("lost if missed twice in a row")])
     standing = [_(VIEWS[change.after][0])] if change.after in VIEWS else []
     return ", ".join([*standing, *map(wording.label, change.reasons), *filter(None, [change.author])])
 
@@ -226,6 +230,8 @@ def campaign_lines(campaign: CampaignView) -> Iterator[Line]:
         facts.append(_("retired on {date}").format(date=_day(campaign.retired_at)))
     if last and last.finished_at:
         facts.append(_("last check {time}").format(time=f"{last.finished_at.astimezone():%Y-%m-%d %H:%M}"))
+    if campaign.render:
+        facts.append(_("checked in Chromium too"))
     if campaign.active_check:
         facts.append(_("a check is under way"))
     if not campaign.retired_at:
@@ -246,9 +252,16 @@ def overview_lines(
         yield from (("", None), (_("Links that need attention"), None), *link_lines(doubtful[:_OVERVIEW_LINKS]))
     if len(doubtful) > _OVERVIEW_LINKS:
         yield _("These are the first {count}. --only lists all of one kind.").format(count=_OVERVIEW_LINKS), None
+    if any(link.unverified_since for link in doubtful):
+        message = _(
+            "Open an unverified page yourself, and say what you saw: `linkproof campaign verdict {name} ID ok`."
+        )
+        yield message.format(name=shlex.quote(campaign.name)), None
 
 
 def link_lines(links: Sequence[LinkView]) -> Iterator[Line]:
+    if not links:
+        yield _("No link matches this filter"), None
     width = max(len(_(VIEWS[standing][0])) for standing in Standing)
     for link in links:
         label, tone = VIEWS[link.standing]
@@ -264,6 +277,8 @@ def remarks(link: LinkView) -> Iterator[str]:
     if link.missed_at:
         yield _("missed by the last check")
     if link.unverified_since:
+        if link.result and link.standing is not Standing.UNVERIFIED:
+            yield from (wording.label(Reason(code)) for code in link.result["reasons"] if code not in link.reasons)
         yield _("unverified since {date}").format(date=_day(link.unverified_since))
     if link.resold:
         yield _("resold")

@@ -102,10 +102,16 @@ def list_campaigns(request: Call, page: Query[Paging], site: int | None = None) 
 
 @router.post("/campaigns/uploads", auth=MANAGE, response={201: dict[str, Any]})
 def upload_delivery(
-    request: Call, file: File[UploadedFile], column: Form[str | None] = None, sheet: Form[str | None] = None
+    request: Call,
+    file: File[UploadedFile],
+    column: Form[str | None] = None,
+    sheet: Form[str | None] = None,
+    target_column: Form[str | None] = None,
+    anchor_column: Form[str | None] = None,
 ) -> Any:
     """Read a vendor's file. The answer names the columns that were detected; its `id` is good for a day."""
-    row = actions.receive(request.auth, file, column, sheet)
+    named = {"sheet": sheet, "column": column, "target_column": target_column, "anchor_column": anchor_column}
+    row = actions.receive(request.auth, file, named)
     delivery = uploads.read(row)
     read = {name: getattr(delivery, name) for name in ("name", "format", "sheet", "columns", "skipped")}
     rows = {"rows": len(delivery.placements), "first_rows": delivery.placements[:_ROWS_SHOWN]}

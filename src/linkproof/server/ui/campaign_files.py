@@ -36,7 +36,7 @@ def upload(request: HttpRequest, user: User) -> HttpResponse:
     with telling(request):
         if (file := request.FILES.get("file")) is None:
             raise InputError(_("Choose a file."))
-        row = actions.receive(user, file, sent.get("column"), sent.get("sheet"))
+        row = actions.receive(user, file, {field: sent.get(field) for field in uploads.FIELDS})
         return redirect(url("confirm_upload", row.id, campaign=into and into.id))
     return redirect(url("deliveries", into.id) if into else url("campaigns"))
 

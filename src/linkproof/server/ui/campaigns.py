@@ -69,6 +69,7 @@ def overview(request: HttpRequest, user: User, campaign_id: int) -> HttpResponse
         links=list(map(documents.link, sheet)),
         view=view,
         search=search,
+        kept_out=not row.allow_private and links.has_private_pages(row),
         stakes=documents.stakes(row),
         # Asked late, so that a check that has just ended shows with its claim.
         claim=ClaimFile.objects.filter(campaign=row).values("prepared_at", "links").first,

@@ -31,6 +31,7 @@ def campaigns(rows: Sequence[Campaign], now: datetime) -> list[CampaignView]:
             schedule=row.schedule,
             next_check_at=slots.get(row.id),
             allow_private=row.allow_private,
+            render=row.settings.get("render", False),
             created_at=row.created_at,
             retired_at=row.retired_at,
             counts=counts[row.id],

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
-from linkproof.backlinks import Verdict, life
+from linkproof.backlinks import Reason, Verdict, life
 from linkproof.backlinks.life import Change, Kind, Standing
 from linkproof.errors import ConflictError, InputError
 from linkproof.i18n import _
@@ -47,6 +47,12 @@ def matching(campaign: Campaign, now: datetime, view: str = "total", text: str =
     rows = campaign.links.filter(known[view]).order_by("id")
     names = ("source", "anchor", "anchor_seen", "vendor") if text else ()
     return rows.filter(Q(*[(f"{name}__icontains", text) for name in names], _connector=Q.OR))
+
+
+def has_private_pages(campaign: Campaign) -> bool:
+    """Whether the last check left a page unread because of its address."""
+    unread = watched(campaign).filter(unverified_since__isnull=False)
+    return unread.filter(result__contains=f'"error":"{Reason.PRIVATE_ADDRESS}"').exists()
 
 
 def counts(campaigns: Sequence[Campaign], now: datetime) -> dict[int, dict[str, int]]:

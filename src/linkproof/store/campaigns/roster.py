@@ -48,7 +48,8 @@ def only(namesakes: Sequence[Campaign]) -> Campaign:
 
 def require_active(campaign: Campaign) -> None:
     if campaign.retired_at:
-        raise RefusedError(_("The campaign “{name}” is retired. Restore it first.").format(name=campaign.name))
+        message = _("The campaign “{name}” is retired. Restore it in its settings, or with `campaign retire --undo`.")
+        raise RefusedError(message.format(name=campaign.name))
 
 
 @transaction.atomic
