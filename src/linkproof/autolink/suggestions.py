@@ -17,7 +17,8 @@ from linkproof.autolink.pages import Page, language_of
 from linkproof.autolink.plan import surroundings
 from linkproof.autolink.reading import examined
 
-MENTIONS_SHOWN = 20
+#: How many of a suggestion's mentions a person is shown, and how many its JSON holds.
+FEW_MENTIONS, MANY_MENTIONS = 3, 20
 
 _MOST_WORDS = 5
 _CLAUSES = re.compile(r"[:;,?!()«»“”\"]|\.(?:\s|$)")
@@ -37,7 +38,7 @@ class Need(StrEnum):
     WEAK = "weak"
 
 
-class Mention(Struct, frozen=True):
+class Mention(Struct, frozen=True, gc=False):
     url: str
     #: The page's name in the content store, or its URL.
     name: str
@@ -81,54 +82,69 @@ def _phrases(page: Audited) -> Iterator[str]:
                     yield phrase
 
 
-def find(atlas: Atlas, needs: Mapping[str, Need], documents: Iterable[Document | Skipped]) -> Suggestions:
-    """`needs` is by page key. `documents` is read only if some page has a term."""
+def find(
+    atlas: Atlas, needs: Mapping[str, Need], documents: Iterable[Document | Skipped], kept: int = FEW_MENTIONS
+) -> Suggestions:
+    """`needs` is by page key. `documents` is read only if some page has a term. `kept` mentions are kept of each."""
     result = Suggestions()
-    names = {key: {spelling(text): text for text in _phrases(page)} for key, page in atlas.pages.items() if page.live}
-    # A phrase that also names another page, such as the site's own name, says nothing of this one.
-    owners = Counter(phrase for phrases in names.values() for phrase in phrases)
-    options: list[tuple[str, Suggestion]] = []
-    for key, need in needs.items():
-        page = atlas.pages[key]
-        whole = spelling(page.h1 or page.title)
-        own = [text for phrase, text in names[key].items() if owners[phrase] == 1 or phrase == whole]
-        if not own:
-            result.nameless.append(page.url)
-        for term in own:
-            target = urls.readable(urls.path_and_query(page.url))
-            inflected = forms.propose(term, language_of(page.lang, key))
-            option = Suggestion(
-                url=page.url, target_url=target, need=need, inlinks=page.inlinks, term=term, forms=inflected
-            )
-            options.append((key, option))
+    options = list(_options(atlas, needs))
     if options:
-        _count_mentions(result, atlas, options, documents)
+        _count_mentions(result, atlas, options, documents, kept)
     best: dict[str, Suggestion] = {}
     for key, option in options:
         if key not in best or (option.mentions and not best[key].mentions):
             best[key] = option
     order = sorted(best.values(), key=lambda each: (not each.mentions, each.need is Need.WEAK, -each.mentions_total))
     result.suggestions = order
+    result.nameless = [atlas.pages[key].url for key in needs if key not in best]
     return result
 
 
+def _options(atlas: Atlas, needs: Mapping[str, Need]) -> Iterator[tuple[str, Suggestion]]:
+    """Each page's key with each term that it could have, the best first."""
+
+    def names(page: Audited) -> dict[str, str]:
+        return {spelling(text): text for text in _phrases(page)}
+
+    # A phrase that also names another page, such as the site's own name, says nothing of this one.
+    owners = Counter(phrase for page in atlas.pages.values() if page.live for phrase in names(page))
+    for key, need in needs.items():
+        page = atlas.pages[key]
+        whole, target = spelling(page.h1 or page.title), urls.readable(urls.path_and_query(page.url))
+        for phrase, term in names(page).items():
+            if owners[phrase] == 1 or phrase == whole:
+                inflected = forms.propose(term, language_of(page.lang, key))
+                option = Suggestion(
+                    url=page.url, target_url=target, need=need, inlinks=page.inlinks, term=term, forms=inflected
+                )
+                yield key, option
+
+
 def _count_mentions(
-    result: Suggestions, atlas: Atlas, options: list[tuple[str, Suggestion]], documents: Iterable[Document | Skipped]
+    result: Suggestions,
+    atlas: Atlas,
+    options: list[tuple[str, Suggestion]],
+    documents: Iterable[Document | Skipped],
+    kept: int,
 ) -> None:
-    users = defaultdict(list)
-    for number, (_key, option) in enumerate(options):
-        for text in (option.term, *option.forms):
-            users[spelling(text)].append(number)
-    # Two pages with one name: a person must choose between them.
-    matcher = Matcher((text, numbers[0]) for text, numbers in users.items() if len(numbers) == 1)
+    matcher = _matcher(option for _key, option in options)
     targets = [(key, language_of(atlas.pages[key].lang, key)) for key, _option in options]
     for _document, mentions in examined(documents, atlas, partial(_mentions, matcher, targets), result.skipped):
         result.pages_read += 1
         for number, mention in mentions.items():
             option = options[number][1]
             option.mentions_total += 1
-            if len(option.mentions) < MENTIONS_SHOWN:
+            if len(option.mentions) < kept:
                 option.mentions.append(mention)
+
+
+def _matcher(options: Iterable[Suggestion]) -> Matcher:
+    users = defaultdict(list)
+    for number, option in enumerate(options):
+        for text in (option.term, *option.forms):
+            users[spelling(text)].append(number)
+    # Two pages with one name: a person must choose between them.
+    return Matcher((text, numbers[0]) for text, numbers in users.items() if len(numbers) == 1)
 
 
 def _mentions(matcher: Matcher, targets: list[tuple[str, str]], document: Document, page: Page) -> dict[int, Mention]:

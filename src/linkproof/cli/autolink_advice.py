@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from msgspec.structs import asdict
 
-from linkproof.cli.autolink_editing import echo, only_site, store_at
+from linkproof.autolink.suggestions import FEW_MENTIONS, MANY_MENTIONS
+from linkproof.cli.autolink_editing import echo, echo_json, only_site, store_at
 from linkproof.cli.running import interruptible, progress_bar
 from linkproof.errors import ConflictError, InputError
 from linkproof.i18n import _
@@ -46,6 +46,7 @@ def suggest(address: str | None, target: str | None, most_pages: int, out: Path 
                 store,
                 private_ok=True,
                 most_pages=most_pages,
+                mentions=MANY_MENTIONS if as_json else FEW_MENTIONS,
                 stop=stop.is_set,
                 progress=lambda done, total: show(_("Reading pages"), done, total),
             )
@@ -56,7 +57,7 @@ def suggest(address: str | None, target: str | None, most_pages: int, out: Path 
         )
         files.write_csv(out, ("term", "target_url", "is_active", "forms", "need", "mentions"), rows)
     if as_json:
-        click.echo(report.as_json(**asdict(found)))
+        echo_json(report.suggestions_json(found))
         return
     echo(report.skipped(found.skipped), err=True)
     site_flag = ["--site", target] if target else []
@@ -117,11 +118,13 @@ def log(target: str | None, number: int | None, *, as_json: bool) -> None:
         if number and not rows:
             raise InputError(_("There is no batch {id}. `linkproof autolink log` lists them.").format(id=number))
         batches = list(map(edits.summary, rows))
-        links = list(map(edits.as_logged, edits.links(rows[0]).iterator())) if number else []
-    if as_json:
-        click.echo(report.as_json(batches=batches, **({"links": links} if number else {})))
-        return
-    for batch in batches:
-        echo(report.batch(batch, links))
+        links = map(edits.as_logged, edits.links(rows[0]).iterator() if number else ())
+        if as_json:
+            echo_json(
+                report.streamed("links", links, batches=batches) if number else report.streamed("batches", batches)
+            )
+            return
+        for batch in batches:
+            echo(report.batch(batch, links))
     if not batches:
         click.echo(_("No link has been inserted yet."))

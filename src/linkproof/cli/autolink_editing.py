@@ -38,6 +38,11 @@ def echo(lines: Iterable[str], *, err: bool = False) -> None:
         click.echo(text, err=err)
 
 
+def echo_json(parts: Iterable[bytes]) -> None:
+    sys.stdout.buffer.writelines(parts)
+    sys.stdout.flush()
+
+
 def only_site() -> "Site | None":
     from linkproof.store.models import Site
 
@@ -106,8 +111,7 @@ def plan(address: str, dictionary: Path | None, site: str | None, out: Path | No
     if out:
         files.write_csv(out, plan_file.HEADER, plan_file.rows(found))
     if as_json:
-        sys.stdout.buffer.writelines(report.plan_json(found))
-        sys.stdout.flush()
+        echo_json(report.plan_json(found))
         return
     show_diff(found)
     echo([*report.skipped(found.skipped), report.plan_summary(found)], err=True)

@@ -22,23 +22,31 @@ STATES = {
     "confirmed": (N_("confirmed"), "green"),
     "not_seen": (N_("not seen"), "red"),
 }
-_MENTIONS = 3
 _EXCERPT = 40
 
 
-def as_json(**parts: object) -> bytes:
-    return msgspec.json.encode({"schema": SCHEMA, **parts})
+def streamed(name: str, items: Iterable[object], **parts: object) -> Iterator[bytes]:
+    """One JSON document that ends in a long list, an item at a time."""
+    yield msgspec.json.encode({"schema": SCHEMA, **parts, name: []}).removesuffix(b"]}")
+    for place, item in enumerate(items):
+        yield b"," * bool(place) + msgspec.json.encode(item)
+    yield b"]}\n"
 
 
 def plan_json(plan: Plan) -> Iterator[bytes]:
-    """One document, a page at a time."""
     counts = {"pages_read": plan.pages_read, "pages": len(plan.changes), "links": plan.links}
-    head = as_json(store=plan.store, summary={**counts, "skipped": len(plan.skipped)}, skipped=plan.skipped, pages=[])
-    yield head.removesuffix(b"]}")
-    for place, change in enumerate(plan.changes):
-        fields = {"page": change.page.id, "name": change.page.name, "url": change.url, "links": change.placed()}
-        yield b"," * bool(place) + msgspec.json.encode(fields)
-    yield b"]}\n"
+    pages = (
+        {"page": change.page.id, "name": change.page.name, "url": change.url, "links": change.placed()}
+        for change in plan.changes
+    )
+    return streamed(
+        "pages", pages, store=plan.store, summary={**counts, "skipped": len(plan.skipped)}, skipped=plan.skipped
+    )
+
+
+def suggestions_json(found: Suggestions) -> Iterator[bytes]:
+    parts = msgspec.structs.asdict(found)
+    return streamed("suggestions", parts.pop("suggestions"), **parts)
 
 
 def diff(change: Change, *, coloured: bool) -> Iterator[str]:
@@ -141,7 +149,7 @@ def suggestions(found: Suggestions, command: Callable[[str, str], str] | None) -
         need = _("orphan") if each.need is Need.ORPHAN else _("weakly linked")
         yield f"{paint(each.target_url, bold=True)}  {paint(need, 'red' if each.need is Need.ORPHAN else 'yellow')}"
         yield "  " + printable(reach(each))
-        for mention in each.mentions[:_MENTIONS]:
+        for mention in each.mentions:
             name = printable(urls.readable(mention.name))
             yield f"    {name}: {_excerpt(mention.before, mention.text, mention.after)}"
         if command and each.mentions:

@@ -22,7 +22,7 @@ from linkproof.store.linking import Linker
 from linkproof.store.models import ACTIVE, LinkJob, Site
 
 _REPORT_SECONDS = 0.5
-_SUGGESTIONS_KEPT, _MENTIONS_KEPT = 1000, 3
+_SUGGESTIONS_KEPT = 1000
 
 _log = logging.getLogger(__name__)
 
@@ -91,8 +91,6 @@ class _Work:
         site = self._site
         found = suggesting.suggest(site, store, private_ok=site.allow_private, stop=self._stop, progress=self._progress)
         del found.suggestions[_SUGGESTIONS_KEPT:]
-        for each in found.suggestions:
-            del each.mentions[_MENTIONS_KEPT:]
         return found
 
     def _progress(self, done: int, total: int) -> None:

@@ -31,6 +31,7 @@ def suggest(
     *,
     private_ok: bool = False,
     most_pages: int = MOST_PAGES,
+    mentions: int = suggestions.FEW_MENTIONS,
     stop: Stop = lambda: False,
     progress: Progress = lambda done, total: None,
 ) -> Suggestions:
@@ -53,7 +54,7 @@ def suggest(
 
     documents = store.documents() if store else _fetch(site, chosen, private_ok, stop)
     total = (lambda: store.total) if store else chosen.__len__
-    result = suggestions.find(atlas, needs, watched(documents, total, stop, progress))
+    result = suggestions.find(atlas, needs, watched(documents, total, stop, progress), mentions)
     result.pages_unread = len(addresses) - len(chosen) if result.pages_read else 0
     return result
 
