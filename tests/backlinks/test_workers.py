@@ -30,3 +30,14 @@ def test_a_worker_process_gives_the_same_results_even_if_it_dies(web, monkeypatc
     assert backlinks.check(rows, order).links == expected
     assert len(sent) >= 10
     assert {link.verdict for link in expected} == {"ok", "defective", "missing"}
+
+
+def test_a_page_that_a_worker_read_is_evidence_too(web, monkeypatch):
+    rows = [f"http://host{number}.test/post" for number in range(40)]
+    web.update({row: page(f"<p hidden>{LINK}</p>{row}") for row in rows})
+    sent = eager_workers(monkeypatch)
+    report = backlinks.check(rows, backlinks.Order(target=TARGET), backlinks.Settings(confirm=True))
+    assert sent
+    assert [[capture.body.decode() for capture in report.captures[index]] for index in range(40)] == [
+        [web[row]] * 2 for row in rows
+    ]

@@ -24,7 +24,9 @@ _AFTER_URL = re.compile(r"[,;|]?\s.*|[.,;:!)]+$", re.DOTALL)
 class Findings(NamedTuple):
     #: One for each row.
     results: list[Result]
-    #: The responses behind them, if they are to be kept.
+    #: It has its body only if evidence is kept. None if there was no request.
+    response: Response | None
+    #: The other responses that the results rest on, if evidence is kept.
     captures: list[Capture]
     #: If no link was seen, the answers that someone else than the site may have given.
     heard: Sequence[Hearsay] = ()
@@ -53,7 +55,7 @@ async def _under_either_scheme(visitor: Visitor, source: str, rows: Sequence[Wan
     if (url := urls.typed(source)) is None:
         invalid = Result(source, error=Reason.INVALID_URL)
         invalid.add(Reason.INVALID_URL)
-        return Findings([copy(invalid) for _row in rows], [])
+        return Findings([copy(invalid) for _row in rows], None, [])
     secure = await _inspect(visitor, source, url, rows)
     if urls.has_scheme(source) or secure.score > 1 or secure.first.error == Reason.DNS_ERROR:
         return secure
@@ -63,8 +65,10 @@ async def _under_either_scheme(visitor: Visitor, source: str, rows: Sequence[Wan
 
 
 async def _inspect(visitor: Visitor, source: str, url: str, rows: Sequence[Wanted]) -> Findings:
-    found, response = await _read(visitor, Result(source, requested_url=url), url, rows)
-    if found.score == 2:
+    found = await _read(visitor, Result(source, requested_url=url), url, rows)
+    if not visitor.settings.confirm and found.response:  # or it would wait in memory for robots.txt
+        found = found._replace(response=replace(found.response, body=b""))
+    if found.score == 2 and (response := found.response):
         robots = await visitor.robots(response)
         for result in found.results:
             if result.link_found:
@@ -74,15 +78,14 @@ async def _inspect(visitor: Visitor, source: str, url: str, rows: Sequence[Wante
     return found
 
 
-async def _read(visitor: Visitor, blank: Result, url: str, rows: Sequence[Wanted]) -> tuple[Findings, Response]:
-    """The page's body and tree end with this call, so that they do not wait in memory for robots.txt."""
+async def _read(visitor: Visitor, blank: Result, url: str, rows: Sequence[Wanted]) -> Findings:
     settings = visitor.settings
     request = Request(url, Read.ALL if settings.confirm else Read.HTML, settings.allow_private, cookies=())
     response = await visitor.get(request)
     if len(rows) == 1 and (done := await in_a_worker(visitor, response, blank, rows[0])):
-        return Findings([done[0]], [], done[1]), replace(response, body=b"")
+        return Findings([done[0]], response, [], done[1])
     response, obstacle, document = await visitor.open(request, response)
-    captures = [Capture.of(response)] if settings.confirm else []
+    captures: list[Capture] = []
     judge.record_response(blank, response)
     page = Mentions(document) if document else None
     distinct = {id(wanted): wanted for wanted in rows}
@@ -98,4 +101,4 @@ async def _read(visitor: Visitor, blank: Result, url: str, rows: Sequence[Wanted
                 judged[key] = second_look.conclude(judged[key], again, page, seen.document.response, wanted)
     results = [copy(judged[id(wanted)]) for wanted in rows]
     heard = () if any(result.link_found for result in results) else hearsay(response, page)
-    return Findings(results, captures, heard), replace(response, body=b"")
+    return Findings(results, response, captures, heard)

@@ -10,7 +10,7 @@ from typing import Literal
 
 from linkproof import urls
 from linkproof.backlinks import interception, offloading, reconcile
-from linkproof.backlinks.inspection import inspect
+from linkproof.backlinks.inspection import Findings, inspect
 from linkproof.backlinks.interception import Hearsay
 from linkproof.backlinks.order import Order, Placement, Settings
 from linkproof.backlinks.results import Capture, Note, Report, Result, TargetCheck, Verdict
@@ -57,7 +57,7 @@ def check_against(
     started_at, clock = datetime.now().astimezone(), time.monotonic()
 
     first = _Round(rows, wanted, settings)
-    finished = first.run(range(len(rows)), stop, partial(progress, "check"), look_at_targets=True)
+    finished = first.run(range(len(rows)), stop, partial(progress, "check"), is_first=True)
     checked = sorted(first.results)
     links = [first.results[index] for index in checked]
     for index, link in zip(checked, links, strict=True):
@@ -99,13 +99,13 @@ class _Round:
         stop: Callable[[], bool],
         progress: Callable[[int, int], None],
         *,
-        look_at_targets: bool = False,
+        is_first: bool = False,
     ) -> bool:
         """False if it was stopped."""
         settings, turns = self._settings, self._turns(indexes)
         with (
             Client(settings.user_agent, timeout=settings.timeout, limit=settings.jobs, per_host=PER_HOST) as client,
-            closing(Workers(offloading.job, most=0 if settings.confirm or settings.render else 1)) as processes,
+            closing(Workers(offloading.job, most=0 if settings.render else 1)) as processes,
             ExitStack() as stack,
         ):
             visitor = Visitor(client, settings, (self._wanted[index].target for index in indexes), processes)
@@ -115,7 +115,7 @@ class _Round:
                 visitor.renderer = stack.enter_context(Renderer(client, settings.user_agent, settings.timeout))
             # More workers than connections, because some are waiting out a pause or a retry.
             count = min(2 * settings.jobs, len(turns))
-            workers = [start(self._work(visitor, turns, look_at_targets)) for _worker in range(count)]
+            workers = [start(self._work(visitor, turns, is_first)) for _worker in range(count)]
             while (client.pending or processes.pending) and not stop():
                 progress(len(self.results), len(indexes))
                 visitor.much_is_left = len(indexes) - len(self.results) > BACKLOG
@@ -149,21 +149,27 @@ class _Round:
         queues = sorted(hosts.values(), key=len, reverse=True)
         return deque(queue for queue in queues for _worker in range(min(len(queue), PER_HOST)))
 
-    async def _work(self, visitor: Visitor, turns: deque[deque[list[int]]], look_at_targets: bool) -> None:
+    async def _work(self, visitor: Visitor, turns: deque[deque[list[int]]], is_first: bool) -> None:
         while turns:
             queue = turns.popleft()
             while queue:
                 sharing = queue.popleft()
                 wanted = [self._wanted[index] for index in sharing]
                 for row in wanted:
-                    if look_at_targets and not row.target.is_prefix:
+                    if is_first and not row.target.is_prefix:
                         visitor.look(row.target)
-                results, captures, heard = await inspect(visitor, self._rows[sharing[0]].source, wanted)
-                for index, result in zip(sharing, results, strict=True):
-                    self.results[index] = result
-                    if heard and result.verdict is Verdict.MISSING:
-                        self._heard[index] = heard
-                        self._control = self._control or start(visitor.control(self._wanted[index].target))
-                    # In the second round, a duplicate has no fault of its own, and is evidence all the same.
-                    if captures and (result.is_lost or not look_at_targets):
-                        self.captures[index] = captures
+                found = await inspect(visitor, self._rows[sharing[0]].source, wanted)
+                self._keep(visitor, sharing, found, is_first=is_first)
+                del found  # with its page, before the next is waited for
+
+    def _keep(self, visitor: Visitor, sharing: list[int], found: Findings, *, is_first: bool) -> None:
+        self.results.update(zip(sharing, found.results, strict=True))
+        for index in sharing if found.heard else ():
+            if self.results[index].verdict is Verdict.MISSING:
+                self._heard[index] = found.heard
+                self._control = self._control or start(visitor.control(self._wanted[index].target))
+        # In the second round, a duplicate has no fault of its own, and is evidence all the same.
+        disputed = [index for index in sharing if self.results[index].is_lost or not is_first]
+        if disputed and self._settings.confirm and found.response:
+            captures = [Capture.of(found.response), *found.captures]
+            self.captures.update(dict.fromkeys(disputed, captures))

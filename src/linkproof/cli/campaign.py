@@ -28,7 +28,7 @@ def command() -> None:
 def list_campaigns(as_json: bool) -> None:
     """List the campaigns, newest first."""
     from linkproof.cli.backlinks_output import say
-    from linkproof.reports.backlinks import monitoring
+    from linkproof.reports.backlinks import campaign_text, monitoring
     from linkproof.store import database
 
     with database.opened():
@@ -42,7 +42,7 @@ def list_campaigns(as_json: bool) -> None:
     elif not campaigns:
         click.echo(_("There is no campaign yet. Start one with `backlink-check -i FILE --campaign NAME`."))
     else:
-        say(line for campaign in campaigns for line in monitoring.campaign_lines(campaign))
+        say(line for campaign in campaigns for line in campaign_text.campaign_lines(campaign))
 
 
 @command.command()
@@ -54,7 +54,7 @@ def list_campaigns(as_json: bool) -> None:
 def show(name: str, only: str | None, link: str | None, as_json: bool) -> None:
     """Show how a campaign's links stand, and what its last check changed."""
     from linkproof.cli.backlinks_output import say
-    from linkproof.reports.backlinks import monitoring
+    from linkproof.reports.backlinks import campaign_text, monitoring
     from linkproof.store import database
 
     with database.opened():
@@ -65,6 +65,8 @@ def show(name: str, only: str | None, link: str | None, as_json: bool) -> None:
         campaign, now = roster.require(name), timezone.now()
         rows = links.matching(campaign, now, only) if only else campaign.links.order_by("id")
         rows = rows.filter(id__in=[row.id for row in _links(campaign, link)]) if link else rows
+        if not (only or link or as_json):
+            rows = links.needing_attention(campaign)[: campaign_text.OVERVIEW_LINKS + 1]
         view, chosen = documents.campaigns([campaign], now)[0], list(map(documents.link, rows))
         changes = documents.changes(view.last_check.id) if view.last_check else []
         timelines = documents.timelines(rows) if as_json or link else {}
@@ -74,11 +76,11 @@ def show(name: str, only: str | None, link: str | None, as_json: bool) -> None:
         document = {"schema": 1, "campaign": view, "spending": stakes, "changes": changes, "links": listed}
         click.echo(monitoring.encode(document))
     elif link:
-        say(line for row in chosen for line in monitoring.history_lines(row, timelines.get(row.id, [])))
+        say(line for row in chosen for line in campaign_text.history_lines(row, timelines.get(row.id, [])))
     elif only:
-        say(monitoring.link_lines(chosen))
+        say(campaign_text.link_lines(chosen))
     else:
-        say(monitoring.overview_lines(view, stakes, changes, chosen))
+        say(campaign_text.overview_lines(view, stakes, changes, chosen))
 
 
 @command.command()
@@ -200,11 +202,11 @@ def _show_campaign(campaign: "Campaign", as_json: bool) -> None:
     from django.utils import timezone
 
     from linkproof.cli.backlinks_output import say
-    from linkproof.reports.backlinks import monitoring
+    from linkproof.reports.backlinks import campaign_text, monitoring
     from linkproof.store.campaigns import documents
 
     view = documents.campaigns([campaign], timezone.now())[0]
     if as_json:
         click.echo(monitoring.encode({"schema": 1, "campaign": view}))
     else:
-        say(monitoring.campaign_lines(view))
+        say(campaign_text.campaign_lines(view))

@@ -15,7 +15,7 @@ from linkproof.cli.backlinks_output import conclude, phases, say, summarise
 from linkproof.cli.running import interruptible, progress_bar
 from linkproof.errors import Exit
 from linkproof.i18n import _
-from linkproof.reports.backlinks import monitoring
+from linkproof.reports.backlinks import campaign_text, monitoring
 from linkproof.reports.backlinks.export import to_json, write_reports
 from linkproof.reports.backlinks.monitoring import CampaignView, ChangeView
 
@@ -95,10 +95,10 @@ def _tell(done: Round, output: Output, documents: list[bytes], *, watching: bool
             say([("", None), *_news(done)] if compares else [], err=output.as_json)
 
 
-def _news(done: Round) -> Iterator[monitoring.Line]:
+def _news(done: Round) -> Iterator[campaign_text.Line]:
     if done.campaign:
-        yield monitoring.headline(done.campaign), None
-    yield from monitoring.change_lines(done.changes, _LINKS_SHOWN)
+        yield campaign_text.headline(done.campaign), None
+    yield from campaign_text.change_lines(done.changes, _LINKS_SHOWN)
     if not done.changes:
         yield _("No changes to report."), None
 

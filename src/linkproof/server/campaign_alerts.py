@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from linkproof.backlinks.life import Kind
 from linkproof.i18n import _, ngettext, number
-from linkproof.reports.backlinks import monitoring
+from linkproof.reports.backlinks import campaign_text, monitoring
 from linkproof.reports.text import printable
 from linkproof.store import workers
 from linkproof.store.campaigns import documents
@@ -63,7 +63,7 @@ def digest(check: CampaignCheck) -> dict[str, Any]:
             len(changes),
         ).format(count=number(len(changes)), name=campaign.name)
         lines = [
-            *(text for text, _tone in monitoring.change_lines(changes, _IN_TEXT)),
+            *(text for text, _tone in campaign_text.change_lines(changes, _IN_TEXT)),
             "",
             monitoring.tally(check.counts),
         ]

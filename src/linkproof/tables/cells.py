@@ -1,4 +1,4 @@
-"""The URL in a cell, however it was put there."""
+"""A row's cells, and the URL in one, however it was put there."""
 
 import re
 from collections.abc import Callable
@@ -21,6 +21,17 @@ _REMARK = re.compile(r"\s(?:#|[-–—|]\s|[(\[][^()\[\]]*[)\]]$)|[,;]\s|[\r\n]"
 _WRAPPED = re.compile(r"""[<"“«'‘](.+)[>"”»'’],?|\[[^\]]*\]\((.+)\)""")
 _HYPERLINK = re.compile(r"=\s*(?:_xlfn\.)?(?:HYPERLINK|LIEN_HYPERTEXTE|ГИПЕРССЫЛКА)\s*\(", re.IGNORECASE)
 _TERM = re.compile(r'\s*(?:"((?:[^"]|"")*)"|\$?([A-Z]{1,3})\$?(\d+))\s*([&,;)])')
+_MAX_COLUMNS = 256
+
+
+def cell(cells: list[str], index: int) -> str:
+    return cells[index] if index < len(cells) else ""
+
+
+def put(cells: list[str], index: int, text: str) -> None:
+    if index < _MAX_COLUMNS:  # one stray cell at the far right would otherwise cost 16,000 empty ones a row
+        cells += [""] * (index + 1 - len(cells))
+        cells[index] = text
 
 
 class Linked(str):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from linkproof.errors import InputError
 from linkproof.i18n import _
-from linkproof.tables.cells import is_web_url, url_in
+from linkproof.tables.cells import cell, is_web_url, url_in
 from linkproof.tables.model import Column, Grid, Kind
 
 _HEADER_WITHIN = 50
@@ -29,10 +29,6 @@ class Layout(NamedTuple):
 
     def label(self, index: int) -> str:
         return cell(self.header, index) or str(index + 1)
-
-
-def cell(cells: list[str], index: int) -> str:
-    return cells[index] if index < len(cells) else ""
 
 
 @lru_cache(maxsize=2048)

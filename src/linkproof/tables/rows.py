@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from linkproof.tables.cells import holds_several, url_in
-from linkproof.tables.layout import cell
+from linkproof.tables.cells import cell, holds_several, put, url_in
 from linkproof.tables.model import Column, Kind, Line, Row, Skip, Skipped
 
 #: So many different texts are remembered, so that a vendor's name on every row is held once.
@@ -22,8 +21,7 @@ def filled_down(lines: Iterable[Line], merged: Mapping[int, list[range]], wanted
         if any(cell(cells, index) for index in wanted):
             for index, (span, text) in above.items():
                 if line in span:
-                    cells += [""] * (index + 1 - len(cells))
-                    cells[index] = text
+                    put(cells, index, text)
         yield line, cells
 
 

@@ -17,12 +17,11 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from linkproof.errors import InputError
 from linkproof.i18n import _
-from linkproof.tables.cells import BLANK, formula_link, linked
+from linkproof.tables.cells import BLANK, formula_link, linked, put
 from linkproof.tables.limits import too_large, within_limit
 from linkproof.tables.model import MAX_BYTES, Grid, Line
 
 _CURRENCY = re.compile(r"\[\$([^\]-]+)|(?<!\[)([$€£₽¥])")
-_MAX_COLUMNS = 256
 
 
 class Sheet(NamedTuple):
@@ -78,7 +77,7 @@ def _read(sheet: Any, archive: ZipFile, name: str) -> Sheet:
                     formulas.append((line, index, formula))
                     text = text or formula
                 if text:
-                    _put(cells, index, text)
+                    put(cells, index, text)
             yield line, cells
 
     def cell_at(column: str, line: int) -> str:
@@ -106,14 +105,8 @@ def _merged(parser: _Parser) -> dict[int, list[range]]:
     return found
 
 
-def _put(cells: list[str], index: int, text: str) -> None:
-    if index < _MAX_COLUMNS:  # one stray cell at the far right would otherwise cost 16,000 empty ones a row
-        cells += [""] * (index + 1 - len(cells))
-        cells[index] = text
-
-
 def _link(cells: list[str], index: int, link: str) -> None:
-    _put(cells, index, linked("".join(cells[index : index + 1]), link.strip(BLANK)))
+    put(cells, index, linked("".join(cells[index : index + 1]), link.strip(BLANK)))
 
 
 def _hyperlinks(parser: _Parser, archive: ZipFile, path: str) -> Iterator[tuple[str, str]]:

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from linkproof.backlinks import Evidence, Order, Reason, Report, Result
-from linkproof.backlinks.results import Capture
 from linkproof.i18n import _, ngettext, number
 from linkproof.page.text import fold
 from linkproof.reports import files
 from linkproof.reports.backlinks import wording
 from linkproof.reports.backlinks.breakdown import listed
+from linkproof.reports.backlinks.evidence import write_evidence
 from linkproof.reports.backlinks.markdown import address, page_address
 from linkproof.reports.text import markdown, printable, spreadsheet
 
@@ -29,7 +29,7 @@ def write_claim(report: Report, message: Path, workbook: Path, evidence: Path) -
     items = list(enumerate(disputed.values(), 1))
     files.write_text(message, _messages(report, items))
     _write_workbook(workbook, items)
-    _write_evidence(evidence, items, [report.captures[index] for index in disputed])
+    write_evidence(evidence, [(link, report.captures.get(index, [])) for index, link in disputed.items()])
 
 
 def archive(report: Report) -> bytes:
@@ -155,27 +155,3 @@ def _write_workbook(path: Path, items: Items) -> None:
 
 def _inert(text: str) -> str:
     return spreadsheet(re.sub("[\ufffe\uffff]", " ", printable(text)))  # XML has no way to hold those two
-
-
-def _write_evidence(folder: Path, items: Items, captures: list[list[Capture]]) -> None:
-    files.prepare_folder(folder)
-    index = []
-    for (item, link), responses in zip(items, captures, strict=True):
-        for turn, capture in enumerate(responses, 1):
-            # Named .txt, so that opening one shows its markup and runs none of its scripts.
-            body, time = folder / f"{item:03}-{turn}-body.txt", capture.time.isoformat(timespec="seconds")
-            with files.replacing(body) as draft:
-                draft.write_bytes(capture.body)
-            files.write_text(folder / f"{item:03}-{turn}-headers.txt", _exchange(capture, time))
-            index.append([item, link.source_url, capture.url, time, capture.status, body.name, capture.sha256])
-    files.write_csv(folder / "index.csv", ["item", "source_url", "url", "time", "http_status", "file", "sha256"], index)
-
-
-def _exchange(capture: Capture, time: str) -> Iterator[str]:
-    yield f"Received: {time}\nSHA-256 of the body: {capture.sha256}\n\n"
-    if capture.rendered:
-        yield "The body is this page in Chromium after its scripts had run, not as it was sent.\n\n"
-    yield from (f"GET {hop.url}\nHTTP {hop.status}\n\n" for hop in capture.hops)
-    yield f"GET {capture.url}\nHTTP {capture.status}\n"
-    for name, values in capture.headers.items():
-        yield from (f"{printable(f'{name}: {value}')}\n" for value in values.split("\n"))

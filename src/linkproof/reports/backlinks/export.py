@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from operator import attrgetter
 from pathlib import Path
 
-import msgspec
-
 from linkproof.backlinks import Delivery, Report, Result
 from linkproof.reports import files
 from linkproof.reports.backlinks import markdown, page
 from linkproof.reports.backlinks.claim import write_claim
+from linkproof.reports.backlinks.monitoring import encode
 from linkproof.reports.text import printable
 
 CSV_COLUMNS = [name for name in Result.__struct_fields__ if name != "evidence"]
@@ -56,4 +55,4 @@ def to_json(
         **(more or {}),
         "links": report.links,
     }
-    return msgspec.json.Encoder(decimal_format="number").encode(document)
+    return encode(document)

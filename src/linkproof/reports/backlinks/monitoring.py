@@ -1,7 +1,5 @@
 """A campaign as it is shown. The views' fields are those of `--json` and the API: add to them, and rename nothing."""
 
-import shlex
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from decimal import Decimal
@@ -14,16 +12,13 @@ from linkproof import urls
 from linkproof.backlinks import Reason
 from linkproof.backlinks.life import Change, Kind, Standing
 from linkproof.backlinks.resale import Fate
-from linkproof.i18n import N_, _, ngettext, number
+from linkproof.i18n import N_, _, number
 from linkproof.reports.backlinks import wording
 from linkproof.reports.text import printable
 from linkproof.reports.widgets import Tone
 
 encode = msgspec.json.Encoder(decimal_format="number").encode
 
-Line = tuple[str, Tone | None]
-
-_OVERVIEW_CHANGES, _OVERVIEW_LINKS = 10, 50
 _LONGEST = 300
 
 
@@ -85,10 +80,6 @@ class LinkView(Struct, frozen=True, rename={"source": "source_url", "target": "t
     retired_at: datetime | None
     #: The last check's row, as in `backlink-check --json`. What it says need not be borne out yet.
     result: dict[str, Any] | None
-
-    @property
-    def needs_attention(self) -> bool:
-        return not self.retired_at and bool(self.standing is not Standing.OK or self.missed_at or self.unverified_since)
 
 
 class ChangeView(Struct, frozen=True):
@@ -204,97 +195,22 @@ def receipt(fates: Mapping[Fate, int]) -> str:
     return message.format(**{name: number(count) for name, count in fate_counts(fates).items()})
 
 
-def change_lines(changes: Sequence[ChangeView], most: int) -> Iterator[Line]:
-    """Under a heading for each kind, up to `most` of its links. `changes` are sorted by kind."""
-    sizes, shown = Counter(change.kind for change in changes), Counter[Kind]()
-    for change in changes:
-        shown[change.kind] += 1
-        if shown[change.kind] == 1:
-            label, tone = KINDS[change.kind]
-            yield f"{_(label)} ({number(sizes[change.kind])})", tone
-        if shown[change.kind] <= most:
-            yield f"  {address(change.source_url)}  {particulars(change)}".rstrip(), None
-        elif shown[change.kind] == most + 1:
-            rest = sizes[change.kind] - most
-            yield "  " + ngettext("and {count} more", "and {count} more", rest).format(count=number(rest)), None
-
-
-def headline(campaign: CampaignView) -> str:
-    return f"{campaign.name}: {tally(campaign.counts)}"
-
-
-def campaign_lines(campaign: CampaignView) -> Iterator[Line]:
-    yield headline(campaign), None
-    facts, last = [campaign.site], campaign.last_check
-    if campaign.retired_at:
-        facts.append(_("retired on {date}").format(date=_day(campaign.retired_at)))
-    if last and last.finished_at:
-        facts.append(_("last check {time}").format(time=f"{last.finished_at.astimezone():%Y-%m-%d %H:%M}"))
-    if campaign.render:
-        facts.append(_("checked in Chromium too"))
-    if campaign.active_check:
-        facts.append(_("a check is under way"))
-    if not campaign.retired_at:
-        facts.append(_("schedule in the service: {schedule}").format(schedule=campaign.schedule or "off"))
-    yield f"  {' · '.join(facts)}", None
-
-
-def overview_lines(
-    campaign: CampaignView, stakes: Sequence[Stake], changes: Sequence[ChangeView], links: Sequence[LinkView]
-) -> Iterator[Line]:
-    yield from campaign_lines(campaign)
-    for stake in stakes:
-        total, lost = (wording.money(amount, stake.currency) for amount in (stake.total, stake.lost))
-        yield "  " + _("{total} paid, of which {lost} for links that fail").format(total=total, lost=lost), None
-    if changes:
-        yield from (("", None), (_("Changes in the last check"), None), *change_lines(changes, _OVERVIEW_CHANGES))
-    if doubtful := [link for link in links if link.needs_attention]:
-        yield from (("", None), (_("Links that need attention"), None), *link_lines(doubtful[:_OVERVIEW_LINKS]))
-    if len(doubtful) > _OVERVIEW_LINKS:
-        yield _("These are the first {count}. --only lists all of one kind.").format(count=_OVERVIEW_LINKS), None
-    if any(link.unverified_since for link in doubtful):
-        message = _(
-            "Open an unverified page yourself, and say what you saw: `linkproof campaign verdict {name} ID ok`."
-        )
-        yield message.format(name=shlex.quote(campaign.name)), None
-
-
-def link_lines(links: Sequence[LinkView]) -> Iterator[Line]:
-    if not links:
-        yield _("No link matches this filter"), None
-    width = max(len(_(VIEWS[standing][0])) for standing in Standing)
-    for link in links:
-        label, tone = VIEWS[link.standing]
-        facts = ", ".join(remarks(link))
-        yield f"{link.id:>6}  {_(label):{width}}  {address(link.source)}  {facts}".rstrip(), tone
-
-
 def remarks(link: LinkView) -> Iterator[str]:
     """Why it stands so, and what is not settled about it."""
     yield from map(wording.label, link.reasons)
     if link.lost_at:
-        yield _("lost since {date}").format(date=_day(link.lost_at))
+        yield _("lost since {date}").format(date=day(link.lost_at))
     if link.missed_at:
         yield _("missed by the last check")
     if link.unverified_since:
         if link.result and link.standing is not Standing.UNVERIFIED:
             yield from (wording.label(Reason(code)) for code in link.result["reasons"] if code not in link.reasons)
-        yield _("unverified since {date}").format(date=_day(link.unverified_since))
+        yield _("unverified since {date}").format(date=day(link.unverified_since))
     if link.resold:
         yield _("resold")
     if link.retired_at:
-        yield _("retired on {date}").format(date=_day(link.retired_at))
+        yield _("retired on {date}").format(date=day(link.retired_at))
 
 
-def history_lines(link: LinkView, timeline: Sequence[ChangeView]) -> Iterator[Line]:
-    yield from link_lines([link])
-    if link.first_seen and link.last_seen:
-        message = _("First seen {first}, last seen {last}.")
-        yield " " * 8 + message.format(first=_day(link.first_seen), last=_day(link.last_seen)), None
-    for change in timeline:
-        label, tone = KINDS[change.kind]
-        yield f"{'':8}{change.at.astimezone():%Y-%m-%d %H:%M}  {_(label)}  {particulars(change)}".rstrip(), tone
-
-
-def _day(moment: datetime) -> str:
+def day(moment: datetime) -> str:
     return moment.astimezone().date().isoformat()

@@ -49,6 +49,11 @@ def matching(campaign: Campaign, now: datetime, view: str = "total", text: str =
     return rows.filter(Q(*[(f"{name}__icontains", text) for name in names], _connector=Q.OR))
 
 
+def needing_attention(campaign: Campaign) -> QuerySet[Backlink]:
+    """Those that are not good, or that the last check did not see."""
+    return watched(campaign).exclude(standing=Standing.OK, missed_at=None, unverified_since=None).order_by("id")
+
+
 def has_private_pages(campaign: Campaign) -> bool:
     """Whether the last check left a page unread because of its address."""
     unread = watched(campaign).filter(unverified_since__isnull=False)
