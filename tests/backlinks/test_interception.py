@@ -73,6 +73,15 @@ def test_what_sites_really_have_in_common_is_believed(web, sources, answer, expe
     assert reasons(sources) == [expected] * 3
 
 
+@pytest.mark.parametrize("portal", [inline, redirect])
+def test_a_link_to_the_buyers_old_address_is_not_judged_through_a_portal(web, portal):
+    old, post = "http://shop.test/old", "https://blog.test/post"
+    web[post], web.otherwise = page(f'<a href="{old}">kettles</a>'), portal
+    assert reasons([post]) == ["intercepted"]
+    web.update({CONTROL: moved(TARGET), old: page("Mugs")})
+    assert reasons([post]) == ["wrong_target"]
+
+
 def test_a_portal_confirms_nothing(web):
     web.update({POSTS[0]: sequence(page(), inline), CONTROL: sequence(moved(TARGET), inline)})
     (link,) = check(POSTS[:1], Order(target=TARGET), Settings(confirm=True)).links

@@ -1,7 +1,7 @@
 """What a page has in place of a direct link: the buyer's own redirects, redirectors, frames and look-alikes."""
 
 import re
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from functools import partial
 from itertools import islice
 from typing import Protocol
@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from linkproof import urls
 from linkproof.backlinks.access import Obstacle
 from linkproof.backlinks.disguises import disguised, is_encoded, spelled_out
+from linkproof.backlinks.interception import Hearsay
 from linkproof.backlinks.judge import Match
 from linkproof.backlinks.results import Capture, Note, Reason, Result
 from linkproof.backlinks.target import Target, page_key
@@ -39,6 +40,8 @@ class Errands(Protocol):
     """The further requests that a search may need. See `Visitor`."""
 
     def look(self, target: Target, /) -> Awaitable[Trail]: ...
+
+    def control(self, target: Target, /) -> Awaitable[Sequence[Hearsay]]: ...
 
     def trail(self, url: str, private_ok: bool, /) -> Awaitable[Trail]: ...
 
@@ -77,9 +80,17 @@ class Search:
                 matches.append(Match(page.describe(spot), target.url))
             elif trail.obstacle and trail.obstacle.reason in _UNDECIDED:
                 self._undecided = self._undecided or (trail.obstacle, spot.url)
+            elif not moved and await self._is_intercepted(trail):
+                self._undecided = self._undecided or (Obstacle(Reason.INTERCEPTED, None), spot.url)
             else:
                 self._strays.append(spot)
         return matches
+
+    async def _is_intercepted(self, trail: Trail) -> bool:
+        """Whether the buyer's HTTPS site seems to give one answer to two requests over plain HTTP."""
+        if not (trail.heard and self._target.has_scheme and self._target.url.startswith("https:")):
+            return False
+        return not set(trail.heard).isdisjoint(await self._errands.control(self._target))
 
     async def explain_absence(self, result: Result) -> None:
         """Give a reason to a row whose page was read and holds no link. Call `own_redirects` first."""

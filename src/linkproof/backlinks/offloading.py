@@ -61,4 +61,4 @@ class _Offline:
     def _refuse(self, *arguments: object) -> NoReturn:
         raise _NeedsRequestError
 
-    trail = own_trail = frame = _refuse
+    trail = own_trail = frame = control = _refuse

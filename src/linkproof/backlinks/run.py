@@ -91,7 +91,7 @@ class _Round:
         self.captures: dict[int, list[Capture]] = {}
         self.targets: dict[Target, TargetCheck] = {}
         self._heard: dict[int, Sequence[Hearsay]] = {}
-        self._control: Future[list[Hearsay]] | None = None
+        self._control: Future[Sequence[Hearsay]] | None = None
 
     def run(
         self,
@@ -167,7 +167,7 @@ class _Round:
         for index in sharing if found.heard else ():
             if self.results[index].verdict is Verdict.MISSING:
                 self._heard[index] = found.heard
-                self._control = self._control or start(visitor.control(self._wanted[index].target))
+                self._control = self._control or visitor.control(self._wanted[index].target)
         # In the second round, a duplicate has no fault of its own, and is evidence all the same.
         disputed = [index for index in sharing if self.results[index].is_lost or not is_first]
         if disputed and self._settings.confirm and found.response:

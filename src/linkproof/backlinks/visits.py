@@ -1,7 +1,7 @@
 """Every request of a check: pages, robots.txt, the buyer's targets, and where other links lead."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -59,6 +59,7 @@ class Trail(NamedTuple):
     onward: str | None = None
     #: The last answer, if evidence is kept.
     capture: Capture | None = None
+    heard: Sequence[Hearsay] = ()
 
 
 class Visitor:
@@ -72,7 +73,7 @@ class Visitor:
         self._looks: dict[Target, Future[Trail]] = {}
         self._trails: dict[tuple[str, bool], Future[Trail]] = {}
         self._robots: dict[str, Future[Response]] = {}
-        self._heard: dict[Target, list[Hearsay]] = {}
+        self._controls: dict[Target, Future[Sequence[Hearsay]]] = {}
 
     async def page(self, url: str, private_ok: bool, follow: Callable[[str], bool] | None = None) -> Visit:
         """Fetch and parse a page. An instant refresh is followed like a redirect."""
@@ -130,17 +131,17 @@ class Visitor:
         visit = await self.page(target.url, self.settings.allow_private)
         if not target.has_scheme and visit.response.status is None:
             visit = await self.page(over_http(target.url), self.settings.allow_private)
-        trail = _trail(visit)
-        if trail.urls[0].startswith("http:"):
-            self._heard[target] = _heard(visit)
-        return trail
+        return _trail(visit)
 
-    async def control(self, target: Target) -> list[Hearsay]:
+    def control(self, target: Target) -> Future[Sequence[Hearsay]]:
         """What this network gives for the buyer's own page over plain HTTP."""
-        if not target.is_prefix:
-            await self.look(target)
-        if target in self._heard:
-            return self._heard[target]
+        if target not in self._controls:
+            self._controls[target] = start(self._control(target))
+        return self._controls[target]
+
+    async def _control(self, target: Target) -> Sequence[Hearsay]:
+        if not target.is_prefix and (look := await self.look(target)).urls[0].startswith("http:"):
+            return look.heard
         seconds = min(_CONTROL_SECONDS, self.settings.timeout)
         request = Request(
             over_http(target.url),
@@ -151,7 +152,7 @@ class Visitor:
             cookies=(),
             follow=lambda onward: not (onward.startswith("https:") and urls.bare(onward) == target.key.host),
         )
-        return _heard(await self.open(request, await self.get(request)))
+        return _trail(await self.open(request, await self.get(request))).heard
 
     def target_checks(self) -> dict[Target, TargetCheck]:
         """The looks that have ended."""
@@ -205,11 +206,9 @@ def _trail(visit: Visit) -> Trail:
     elif visit.document and len(response.body) < _INTERSTITIAL_BYTES and (script := _SCRIPTED.search(response.body)):
         onward = visit.document.resolve(script[1].decode(errors="replace").replace("\\/", "/"))
     passed = (*(hop.url for hop in response.hops), response.url)
-    return Trail(passed, response.status, visit.obstacle, onward if onward and urls.is_http(onward) else None)
-
-
-def _heard(visit: Visit) -> list[Hearsay]:
-    return hearsay(visit.response, Mentions(visit.document) if visit.document else None)
+    onward = onward if onward and urls.is_http(onward) else None
+    heard = hearsay(response, Mentions(visit.document) if visit.document else None)
+    return Trail(passed, response.status, visit.obstacle, onward, heard=heard)
 
 
 def _checked(trail: Trail) -> TargetCheck:
