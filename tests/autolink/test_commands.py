@@ -135,6 +135,12 @@ def test_a_bad_dictionary_row_is_named_and_nothing_is_written(apply, row, cause)
     assert read() == {"a.md": PLAIN}
 
 
+def test_an_external_target_is_refused_in_russian_too(apply):
+    write({"a.md": PLAIN})
+    error = apply(*terms("бак,https://other.test/"), "--lang", "ru", code=2).err
+    assert "Auto-linking поддерживает только внутренние ссылки" in error
+
+
 def test_only_real_content_files_are_edited(apply):
     write({"a.md": PLAIN, ".git/b.md": PLAIN, "c.txt": PLAIN, "bad.md": b"\xef\xbb\xbf\xff tank", "\udcff.md": PLAIN})
     write({"d.md": PLAIN}, "outside")

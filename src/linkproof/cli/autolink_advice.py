@@ -118,7 +118,7 @@ def log(target: str | None, number: int | None, *, as_json: bool) -> None:
         if number and not rows:
             raise InputError(_("There is no batch {id}. `linkproof autolink log` lists them.").format(id=number))
         batches = list(map(edits.summary, rows))
-        links = map(edits.as_logged, edits.links(rows[0]).iterator() if number else ())
+        links = edits.logged(edits.links(rows[0]).iterator() if number else ())
         if as_json:
             echo_json(
                 report.streamed("links", links, batches=batches) if number else report.streamed("batches", batches)

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import islice
 from typing import TypeVar
 
 from django.db import connection, transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from filelock import FileLock, Timeout
-from msgspec.structs import asdict, astuple
+from msgspec.structs import astuple
 
 from linkproof import home
 from linkproof.autolink.content import ContentStore, PageError, fingerprint
@@ -21,13 +22,14 @@ from linkproof.errors import NotFoundError, RefusedError
 from linkproof.i18n import _
 from linkproof.store import bulk
 from linkproof.store.models import Edit, EditBatch, InsertedLink, Site
-from linkproof.store.models.edits import EditState, Outcome, PlacedLink, Sighting
+from linkproof.store.models.edits import EditState, Outcome, Sighting
 from linkproof.store.packing import Packer
 
 T = TypeVar("T")
 
 _LARGEST_GROUP = 100
 _GROUP_SECONDS = 0.25
+_LINKS_AT_ONCE = 500
 
 
 @contextmanager
@@ -156,17 +158,19 @@ def require(site: Site, number: int) -> EditBatch:
 
 
 def links(batch: EditBatch) -> QuerySet[InsertedLink]:
-    rows = InsertedLink.objects.filter(edit__batch=batch).order_by("edit__id", "id")
-    return rows.select_related("edit").defer("edit__before", "edit__after")
+    """Their ids alone, which the indexes hold: a page of a large batch is then quick to find. See `logged`."""
+    return InsertedLink.objects.filter(edit__batch=batch).order_by("id").only("id")
 
 
-def as_link(row: PlacedLink) -> Link:
-    return Link(*(getattr(row, name) for name in Link.__struct_fields__))
-
-
-def as_logged(row: InsertedLink) -> LoggedLink:
-    state = row.edit.state if row.edit.state != EditState.WRITTEN else row.sighting
-    return LoggedLink(name=row.edit.name, url=row.edit.url, state=state, **asdict(as_link(row)))
+def logged(rows: Iterable[InsertedLink]) -> Iterator[LoggedLink]:
+    """Those links in full, in their order."""
+    ids = (row.id for row in rows)
+    whole = InsertedLink.objects.select_related("edit").defer("edit__before", "edit__after")
+    while some := list(islice(ids, _LINKS_AT_ONCE)):
+        for row in map(whole.in_bulk(some).__getitem__, some):
+            state = row.edit.state if row.edit.state != EditState.WRITTEN else row.sighting
+            fields = {name: getattr(row, name) for name in Link.__struct_fields__}
+            yield LoggedLink(name=row.edit.name, url=row.edit.url, state=state, **fields)
 
 
 def summary(batch: EditBatch) -> Batch:
@@ -174,7 +178,6 @@ def summary(batch: EditBatch) -> Batch:
     standing = Q(edit__state=EditState.WRITTEN)
     confirmed = standing & Q(sighting=Sighting.CONFIRMED)
     counts = rows.aggregate(
-        pages=Count("edit", distinct=True),
         links=Count("id"),
         undone=Count("id", filter=Q(edit__state=EditState.UNDONE)),
         confirmed=Count("id", filter=confirmed),
@@ -187,6 +190,7 @@ def summary(batch: EditBatch) -> Batch:
         started_at=batch.started_at,
         outcome=batch.outcome,
         applied_by=batch.applied_by,
-        cured=list(cured),
+        pages=batch.edits.count(),
+        cured=list(cured) if counts["confirmed"] else [],
         **counts,
     )

@@ -212,7 +212,9 @@ def list_batches(request: Call, page: Query[Paging], site: int | None = None) ->
 @router.get("/autolink/batches/{int:id}/links", response=shapes.Listing[InsertedLink])
 def list_inserted_links(request: Call, id: int, page: Query[Paging], site: int | None = None) -> Any:
     rows = edits.links(edits.require(access.site(request.auth, site), id)).order_by("-id")
-    return paging.page(rows, page, lambda row: {"id": row.id, **msgspec.structs.asdict(edits.as_logged(row))})
+    found = paging.page(rows, page)
+    links = zip(found["items"], edits.logged(found["items"]), strict=True)
+    return {**found, "items": [{"id": row.id, **msgspec.structs.asdict(link)} for row, link in links]}
 
 
 @router.post("/autolink/batches/{int:id}/undo", auth=AUTO_LINK, response={202: Job})

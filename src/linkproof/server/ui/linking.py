@@ -75,7 +75,7 @@ def batch(request: HttpRequest, user: User, site_id: int, batch_id: int) -> Http
     site = access.site(user, site_id)
     row = edits.require(site, batch_id)
     sheet = reading.paged(request, edits.links(row))
-    context = {"row": row, "summary": edits.summary(row), "sheet": sheet, "links": list(map(edits.as_logged, sheet))}
+    context = {"row": row, "summary": edits.summary(row), "sheet": sheet, "links": list(edits.logged(sheet))}
     return _show(request, user, site, "batch", (), **context)
 
 
