@@ -153,9 +153,20 @@ def test_bad_input_is_one_line_and_no_request(run, web, content, flags, code, ca
     assert web.log == []
 
 
-def test_a_piped_list_in_a_real_process_loads_nothing_heavy(web):
+@pytest.mark.parametrize("pipe", ["-", "/dev/stdin"])
+def test_a_piped_list_in_a_real_process_loads_nothing_heavy(web, pipe):
     web[web.local("blog")] = page(f'<a href="{web.local("shop")}">x</a>')
-    arguments = [sys.executable, "-X", "importtime", BACKLINK_CHECK, "-i", "-", "--json", "--target", web.local("shop")]
+    arguments = [
+        sys.executable,
+        "-X",
+        "importtime",
+        BACKLINK_CHECK,
+        "-i",
+        pipe,
+        "--json",
+        "--target",
+        web.local("shop"),
+    ]
     done = subprocess.run(arguments, input=web.local("blog"), capture_output=True, text=True, check=True)
     assert json.loads(done.stdout)["summary"]["ok"] == 1
     assert written("stdin-*.csv").stat().st_size
@@ -218,3 +229,10 @@ def test_the_summary_points_to_the_claim_only_if_there_may_be_one(run, web):
     web["https://blog.test/"] = page(f'<a href="{TARGET}">teapot</a>')
     assert "claim" not in run("https://blog.test/", "--target", TARGET).out
     assert "nothing to claim" in run("https://blog.test/", "--target", TARGET, "--claim").out
+
+
+def test_with_no_network_the_buyers_page_is_not_blamed(run):
+    rows = "https://a.invalid/\nhttps://b.invalid/"
+    offline = run(rows, "--target", "https://shop.invalid/").out
+    assert "No site answered at all" in offline and "Your own page" not in offline
+    assert "Your own page fails" in run(f"{rows}\nhttps://blog.test/", "--target", "https://shop.invalid/").out

@@ -29,7 +29,7 @@ class Match(NamedTuple):
 
 
 def is_followed(link: Link) -> bool:
-    return UNFOLLOWED.isdisjoint(tokens(link.rel))
+    return not link.rel or UNFOLLOWED.isdisjoint(tokens(link.rel))
 
 
 def faults(link: Link, wanted: Wanted) -> tuple[bool, bool, bool]:
@@ -40,6 +40,8 @@ def faults(link: Link, wanted: Wanted) -> tuple[bool, bool, bool]:
 
 def best(matches: list[Match], wanted: Wanted) -> Match:
     """The match that is most in the vendor's favour, and of equals the first."""
+    if len(matches) == 1:
+        return matches[0]
     return min(matches, key=lambda match: (faults(match.link, wanted), not is_followed(match.link), match.link.sight))
 
 

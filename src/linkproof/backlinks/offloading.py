@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NoReturn
 
 from linkproof.backlinks import access, judge
@@ -16,6 +17,8 @@ from linkproof.page.directives import refresh
 from linkproof.page.document import Document
 from linkproof.page.mentions import Mentions
 
+_unpacked = lru_cache(maxsize=256)(pickle.loads)
+
 
 async def in_a_worker(
     visitor: Visitor, response: Response, blank: Result, wanted: Wanted
@@ -24,7 +27,7 @@ async def in_a_worker(
     if not visitor.workers.have_room() or access.obstacle(response):
         return None
     answer: Future[bytes | None] = Future()
-    visitor.workers.send(pickle.dumps((response, blank, wanted, visitor.seen(wanted.target))), answer.settle)
+    visitor.workers.send(pickle.dumps((response, blank, visitor.briefing(wanted))), answer.settle)
     return pickle.loads(data) if (data := await answer) else None
 
 
@@ -33,7 +36,8 @@ def job(_argument: bytes) -> Callable[[bytes], bytes]:
 
 
 def _work(task: bytes) -> bytes:
-    response, blank, wanted, look = pickle.loads(task)  # from our own parent process
+    response, blank, briefing = pickle.loads(task)  # from our own parent process
+    wanted, look = _unpacked(briefing)
     if refresh(document := Document(response)):
         return b""
     judge.record_response(blank, response)

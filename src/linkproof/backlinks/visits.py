@@ -1,5 +1,6 @@
 """Every request of a check: pages, robots.txt, the buyer's targets, and where other links lead."""
 
+import pickle
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
@@ -13,6 +14,7 @@ from linkproof.backlinks.interception import Hearsay, hearsay
 from linkproof.backlinks.order import Settings
 from linkproof.backlinks.results import Capture, Reason, TargetCheck
 from linkproof.backlinks.target import Target, page_key
+from linkproof.backlinks.wanted import Wanted
 from linkproof.net import Client, Failure, Future, Hop, Read, Request, Response, start
 from linkproof.net.messages import MAX_REDIRECTS
 from linkproof.net.robots import Robots
@@ -72,6 +74,7 @@ class Visitor:
         self._targets = {target.key: target for target in targets if not target.is_prefix}
         self._looks: dict[Target, Future[Trail]] = {}
         self._trails: dict[tuple[str, bool], Future[Trail]] = {}
+        self._briefings: dict[int, bytes] = {}
         self._robots: dict[str, Future[Response]] = {}
         self._controls: dict[Target, Future[Sequence[Hearsay]]] = {}
 
@@ -122,10 +125,13 @@ class Visitor:
             self._looks[target] = start(self._look(target))
         return self._looks[target]
 
-    def seen(self, target: Target) -> Trail | None:
-        """That look, if it has ended."""
-        look = self._looks.get(target)
-        return look.value if look and look.done else None
+    def briefing(self, wanted: Wanted) -> bytes:
+        """For a worker: what is wanted, and that look if it has ended. Most rows share one, so it is packed once."""
+        if id(wanted) not in self._briefings:
+            if not ((look := self._looks.get(wanted.target)) and look.done):
+                return pickle.dumps((wanted, None))
+            self._briefings[id(wanted)] = pickle.dumps((wanted, look.value))
+        return self._briefings[id(wanted)]
 
     async def _look(self, target: Target) -> Trail:
         visit = await self.page(target.url, self.settings.allow_private)

@@ -148,7 +148,10 @@ def remarks(report: Report) -> Iterator[tuple[str, Tone]]:
         )
         yield message.format(count=number(count)), "warn"
     broken = [f"{target.url} ({target.error})" for target in report.targets if target.broken]
-    if broken:
+    answered = any(link.http_status for link in report.links) or any(target.http_status for target in report.targets)
+    if summary.unverified > 1 and not answered:
+        yield _("No site answered at all. Check this machine's connection and proxy, and run it again."), "bad"
+    elif broken:
         message = ngettext(
             "Your own page fails, which is not the vendor's fault: {pages}",
             "Your own pages fail, which is not the vendor's fault: {pages}",
