@@ -1,25 +1,30 @@
-"""Times each admin page of a real `linkproof serve`, for a large site that was really audited twice.
+"""Times each admin page of a real `linkproof serve`, for a site of 500,000 URLs and about a million issues.
 
     python benchmarks/ui.py [--pages N] [--requests N] [--home FOLDER]
 
-Every page has several issues and links to one dead URL, and a release between the audits changes a tenth of them.
+A site of 10,000 pages is really audited twice, and a release in between changes a tenth of them. Every page has issues
+and links to one dead URL. Both results are then saved as those of a site with that many copies of each page, which
+takes a small part of the time that crawling it would.
 """
 
 import argparse
 import os
 import re
 import statistics
-import subprocess
+import struct
 import tempfile
 import time
 from pathlib import Path
-from urllib.parse import urlencode
-from urllib.request import HTTPCookieProcessor, build_opener
 
 import rig
+from msgspec.structs import replace
+from visiting import PASSWORD, Visitor, serving
 
-SITE, SERVICE = f"http://127.0.0.1:{rig.PORT}/", "http://127.0.0.1:8000"
-PASSWORD = "a benchmark's own"
+from linkproof.audit.issues import SOURCES_SHOWN, Issue
+from linkproof.audit.report import Report
+from linkproof.store import database
+
+SITE, CRAWLED = f"http://127.0.0.1:{rig.PORT}/", 10_000
 FOOTER = '<footer><a href="/">Home</a> <a href="/gone">Terms</a></footer>'
 LAST = "page=999999"
 SCREENS = {
@@ -31,6 +36,7 @@ SCREENS = {
     "Issues, last page": f"/sites/1/issues?{LAST}",
     "Issues of one type": "/sites/1/issues?type=thin_content",
     "Issues by URL": "/sites/1/issues?url=/4999",
+    "Issues by a URL that has none": "/sites/1/issues?url=nowhere",
     "New issues": "/sites/1/issues?state=new",
     "Issues of the earlier run": "/sites/1/issues?run=1",
     "Issues of one task": "/sites/1/issues?task=3",
@@ -38,10 +44,12 @@ SCREENS = {
     "Pages": "/sites/1/pages",
     "Pages by title, last page": f"/sites/1/pages?sort=title&{LAST}",
     "Pages searched": "/sites/1/pages?q=article+4999",
-    "The home page and its inlinks": f"/sites/1/page?url={SITE}",
+    "The home page and its inlinks": f"/sites/1/page?url={SITE}0/",
     "Dictionary": "/sites/1/dictionary",
     "Settings": "/sites/1/settings",
+    "The API's diff of two runs": "/api/v1/admin/seo-engine/runs/2/diff?against=1",
 }
+DOWNLOADS = {"Every issue and source as CSV": "/sites/1/issues.csv", "The HTML report": "/sites/1/report.html"}
 
 
 def write(folder: Path, pages: int, release: int) -> None:
@@ -59,26 +67,57 @@ def write(folder: Path, pages: int, release: int) -> None:
     (folder / "a.png").write_bytes(b" ")
 
 
-def fill(pages: int) -> None:
-    linkproof = rig.need("linkproof")
-    with tempfile.TemporaryDirectory() as folder, rig.nginx(Path(folder)):
-        for release in (0, 1):
-            write(Path(folder), pages, release)
-            audit = [linkproof, "audit", SITE, "--concurrency", "32", "--max-pages", str(pages + 1), "--json"]
-            subprocess.run(audit, stdout=subprocess.DEVNULL, check=True)
-    add = [linkproof, "user", "add", "admin", "--role", "admin", "--password-stdin"]
-    subprocess.run(add, input=PASSWORD.encode(), stdout=subprocess.DEVNULL, check=True)
+def enlarged(report: Report, copies: int) -> Report:
+    """With the site under /0/, /1/ and so on. What every page links to stays one issue, with all of them as sources."""
+
+    def moved(url: str, copy: int) -> str:
+        return f"{SITE}{copy}/{url.removeprefix(SITE)}"
+
+    def repeated(issue: Issue) -> list[Issue]:
+        each = [[replace(source, url=moved(source.url, n)) for source in issue.sources] for n in range(copies)]
+        if issue.sources_total > SOURCES_SHOWN:
+            sources = [source for some in each for source in some]
+            return [replace(issue, sources=sources, sources_total=len(sources))]
+        return [
+            replace(issue, url=moved(issue.url, n), sources=sources, fingerprint=f"{n:02x}{issue.fingerprint}")
+            for n, sources in enumerate(each)
+        ]
+
+    def shifted(inlinks: bytes, copy: int) -> bytes:
+        numbers = [number + copy * len(report.pages) for (number,) in struct.iter_unpack("<I", inlinks)]
+        return struct.pack(f"<{len(numbers)}I", *numbers)
+
+    issues = [copy for issue in report.issues for copy in repeated(issue)]
+    return replace(
+        report,
+        run=replace(report.run, pages_crawled=report.run.pages_crawled * copies, issues_found=len(issues)),
+        issues=issues,
+        fixed=[copy for issue in report.fixed for copy in repeated(issue)],
+        pages=[replace(page, url=moved(page.url, n)) for n in range(copies) for page in report.pages],
+        inlinks=[shifted(inlinks, n) for n in range(copies) for inlinks in report.inlinks],
+    )
+
+
+def fill(pages: int, home: Path) -> None:
+    reports = []
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as small, rig.nginx(Path(folder)):
+        os.environ["LINKPROOF_HOME"] = small
+        with database.opened():
+            from linkproof.store import accounts, auditing, ownership, saving, sites
+
+            for release in (0, 1):
+                write(Path(folder), min(pages, CRAWLED), release)
+                reports.append(auditing.run(SITE, {"max_concurrent_jobs": 32}))
+    os.environ["LINKPROOF_HOME"] = str(home)
+    with database.opened():
+        accounts.add("admin", "admin", PASSWORD)
+        for report in reports:
+            with ownership.claim(sites.register(SITE)) as claim:
+                saving.save(claim, enlarged(report, max(pages // CRAWLED, 1)))
 
 
 def measure(requests: int) -> None:
-    opener = build_opener(HTTPCookieProcessor())
-
-    def get(path: str, form: dict[str, str] | None = None) -> str:
-        with opener.open(SERVICE + path, form and urlencode(form).encode()) as answer:
-            return answer.read().decode()
-
-    token = re.findall(r'name="csrfmiddlewaretoken" value="(\w+)"', get("/login"))[0]
-    get("/login", {"name": "admin", "password": PASSWORD, "csrfmiddlewaretoken": token})
+    get = Visitor().get
     dead = re.findall(r"/issues/(\d+)", get("/sites/1/issues?type=broken_link"))[0]
     sizes = (re.findall(r"<h2>(.*?)</h2>", get(f"/sites/1/{name}"))[0] for name in ("pages", "issues"))
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}, {', '.join(sizes)}\n")
@@ -90,12 +129,17 @@ def measure(requests: int) -> None:
             get(path.format(dead=dead))
             times.append(1000 * (time.perf_counter() - start))
         print(f"| {name} | {statistics.median(times):.0f} ms | {max(times):.0f} ms |", flush=True)
+    print("\n| Download | Time | Size |\n|---|--:|--:|")
+    for name, path in DOWNLOADS.items():
+        start = time.perf_counter()
+        size = len(get(path))
+        print(f"| {name} | {time.perf_counter() - start:.1f} s | {size / 1e6:.1f} MB |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--pages", type=int, default=50_000)
-    parser.add_argument("--requests", type=int, default=11, help="for each page; the first counts too")
+    parser.add_argument("--pages", type=int, default=500_000)
+    parser.add_argument("--requests", type=int, default=5, help="for each page; the first counts too")
     parser.add_argument("--home", type=Path, help="keep the data here, and use it again if it is there")
     options = parser.parse_args()
     rig.isolate()
@@ -103,13 +147,9 @@ def main() -> None:
         os.environ["LINKPROOF_HOME"] = str(home := options.home or Path(scratch))
         os.environ.pop("LINKPROOF_DATABASE_URL", None)
         if not (home / "linkproof.sqlite3").exists():
-            fill(options.pages)
-        with subprocess.Popen([rig.need("linkproof"), "serve"], stdout=subprocess.PIPE) as service:
-            try:
-                assert service.stdout and service.stdout.readline(), "linkproof serve did not start"
-                measure(options.requests)
-            finally:
-                service.terminate()
+            fill(options.pages, home)
+        with serving():
+            measure(options.requests)
 
 
 if __name__ == "__main__":
