@@ -2,6 +2,7 @@
 
 import csv
 import re
+import socket
 from datetime import date
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 
 from linkproof import __version__
 from linkproof.cli.backlinks import command
+from linkproof.net import client, transfer
 from support.pages import page
 from support.web import HANG_UP, Answer, delayed, moved, sequence
 
@@ -133,6 +135,15 @@ def test_requests_name_their_sender_and_accept_compression(link_on, web, flags, 
     link_on(page(a()), *flags)
     assert {request.headers["user-agent"] for request in web.log} == {sent}
     assert {"gzip", "br", "deflate"} <= set(web.log[0].headers["accept-encoding"].split(", "))
+
+
+def test_connecting_has_a_shorter_limit_of_its_own(run, monkeypatch):
+    assert (transfer.CONNECT_SECONDS, client.RETRY_SECONDS) == (10, 0.5)
+    monkeypatch.setattr(transfer, "CONNECT_SECONDS", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as mute:  # the TLS handshake never ends
+        source = f"https://127.0.0.1:{mute.getsockname()[1]}/"
+        (link,) = run(source, "--target", TARGET, "--timeout", 600, "--json").json["links"]
+    assert link["error"] == "timeout"
 
 
 def test_one_job_sends_one_request_at_a_time(run, web):
