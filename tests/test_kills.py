@@ -75,10 +75,10 @@ def test_the_service_finishes_a_run_whose_process_was_killed(web, linkproof, lau
 
     site, command = sites.add(origin, allow_private=True), "serve" if any_database == "sqlite" else "worker"
     started, takeovers = [launch(command)], 0
-    for _round in range(ROUNDS):
+    for later in range(ROUNDS):
         web.log.clear()
         run = queue.request(site)
-        wait_until(web, chance.randrange(1, pages + 150), pages)
+        wait_until(web, chance.randrange(1, pages + 150 if later else pages // 2), pages)  # the first cannot miss
         if victim == "worker":
             started[-1].kill()
             started.append(launch(command))

@@ -17,8 +17,8 @@ from support.mishaps import SmallDisk, findings, publish
 from support.service import API
 
 PAGES = 400
-#: The page at whose request the disk fills. Set LINKPROOF_KILLS=34 for more.
-MOMENTS = [PAGES - 1, *random.Random(1).sample(range(1, PAGES), int(os.environ.get("LINKPROOF_KILLS", "1")))]
+#: The pages at whose request the disk fills. Set LINKPROOF_KILLS=34 for more.
+MOMENTS = random.Random(1).sample(range(1, PAGES), int(os.environ.get("LINKPROOF_KILLS", "1")))
 
 
 @pytest.fixture
@@ -50,14 +50,31 @@ def once_at(web, url, mishap):
     web[url] = first_time
 
 
+def fill_at(moment, disk, web, origin):
+    def on_missing_page(request):
+        """A missing path that nothing links to, after every page, is a probe: only the result is left to write."""
+        if len(web.log) > PAGES and "/gone" not in request.url:
+            web.otherwise = None
+            disk.fill()
+
+    web.log.clear()
+    if moment == "start":
+        disk.fill()
+    elif moment == "saving":
+        web.otherwise = on_missing_page
+    else:
+        once_at(web, f"{origin}/{moment}", disk.fill)
+
+
 def test_the_command_names_a_full_disk_and_resumes(web, disk, on_disk):
     first = on_disk("audit", origin := publish(web, PAGES), "--json")
-    for moment in (0, *MOMENTS):
-        once_at(web, f"{origin}/{moment}", disk.fill) if moment else disk.fill()
+    for moment in ("start", *MOMENTS, "saving"):
+        fill_at(moment, disk, web, origin)
         [line] = on_disk("audit", origin, "--json", code=3).splitlines()
         assert "Free some space" in line
         disk.free()
         assert findings(on_disk("audit", origin, "--json", "--resume")) == findings(first)
+    assert web.hits(f"{origin}/1") == 1  # the last crawl was whole, and was not made again
     assert on_disk("report", "--run", 1, "--json") == first
 
 
@@ -66,9 +83,9 @@ def test_the_service_outlasts_a_full_disk(web, disk, on_disk, launch):
     on_disk("site", "add", origin, "--allow-private")
     on_disk("user", "add", "ops", "--role", "admin")
     token = on_disk("token", "create", "ops")
-    for moment in MOMENTS[1:]:
+    for moment in (*MOMENTS[1:], "saving"):
         server = launch("serve", within=disk.within)  # a new one, whose write-ahead log has no room to reuse
-        once_at(web, f"{origin}/{moment}", disk.fill)
+        fill_at(moment, disk, web, origin)
         run = json.loads(server.call("POST", f"{API}/crawl", token)[1])["id"]
         eventually(lambda server=server: "Free some space" in server.log and "Cannot look for work" in server.log)
         status, answer = server.call("POST", f"{API}/runs/{run}/cancel", token)
