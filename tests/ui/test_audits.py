@@ -163,7 +163,7 @@ def test_the_report_is_the_commands_own_in_the_readers_language(service, as_user
     service.crawl()
     [address] = editor.get("/sites/1/changes?run=1").values("a[href*=report]", "href")
     answer = editor.client.get(address, headers={"Accept-Language": "fr"})
-    assert answer["Content-Disposition"] == f'attachment; filename="site-test-{first.started_at:%Y-%m-%d}.html"'
+    assert answer["Content-Disposition"] == f'attachment; filename="site.test-{first.started_at:%Y-%m-%d}.html"'
     linkproof("report", "--run", 1, "--out", "out", "--lang", "fr")
     assert answer.getvalue() == Path("out/report.html").read_bytes()
     assert as_user("outsider").get(address).status == 404

@@ -41,7 +41,7 @@ def test_from_the_first_start_to_a_resolved_issue(web, launch, tabs):
 
     tab.fill({"Address of the site": "ftp://shop"})
     tab.press("Add site")
-    tab.sees("is not an http or https address")
+    tab.sees("is not a site's address")
     expect(tab.page.get_by_label("Address of the site")).to_have_value("ftp://shop")
     tab.fill({"Address of the site": shop})
     tab.page.get_by_label("Allow private addresses").check()
@@ -52,6 +52,7 @@ def test_from_the_first_start_to_a_resolved_issue(web, launch, tabs):
     web[f"{shop}a"] = lambda request: released.wait(120) and slow
     tab.press("Crawl now")
     tab.sees("A crawl is running.")
+    tab.follow("Issues")  # the overview offers no second crawl
     tab.press("Crawl now")
     tab.sees("is already running")
     tab.is_accessible()

@@ -1,10 +1,11 @@
 """One run: its report, and what changed since the run before it or since any other."""
 
+import re
+
 import msgspec
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
-from django.utils.text import slugify
 
 from linkproof.audit.issues import State
 from linkproof.audit.report import Coverage, Load
@@ -79,5 +80,5 @@ def report(request: HttpRequest, user: User, site_id: int) -> HttpResponseBase:
         raise NotFoundError(_("Only a crawl that reached the site has a report. Choose one on the overview."))
     if request.method == "HEAD":
         return HttpResponse()
-    name = f"{slugify(site_name(site).replace('.', '-'), allow_unicode=True)}-{run.started_at:%Y-%m-%d}.html"
+    name = re.sub(r"[^\w.-]+", "-", f"{site_name(site)}-{run.started_at:%Y-%m-%d}.html")
     return FileResponse(reporting.opened(run.id), as_attachment=True, filename=name)
