@@ -6,7 +6,7 @@ from linkproof.i18n import _
 _FULL = ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "53100")
 
 
-def reason(error: BaseException) -> str:
+def reason(error: BaseException | str) -> str:
     """In one line, without the statement."""
     return str(error).strip().partition("\n")[0].rstrip(".")
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from linkproof.errors import InputError
 from linkproof.i18n import _
+from linkproof.store import outages
 from linkproof.store.legacy.profile import Mapping
 from linkproof.tables import delimited
 from linkproof.tables.limits import within_limit
@@ -78,4 +79,4 @@ def _from_text(name: str, text: delimited.Text, separator: str, needed: Collecti
 
 def _unreadable(reason: str) -> InputError:
     message = _("Cannot read the earlier database: {reason}.")
-    return InputError(message.format(reason=reason.strip().partition("\n")[0].rstrip(".")))
+    return InputError(message.format(reason=outages.reason(reason)))
