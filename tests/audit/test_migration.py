@@ -86,6 +86,8 @@ def test_a_hidden_staging_site_can_pass(web, check):
         f"{OLD} {NEW}",
         f"from,to\n/old,{NEW}",
         f"Redirect 301 /old {NEW}",
+        f"/old {NEW};",
+        f'map $uri $moved {{\n  default "";\n  /old   {NEW};\n}}',
     ],
 )
 def test_maps_as_people_write_them(check, text):

@@ -74,7 +74,8 @@ def read_map(source: str | PathLike[str], *, base_url: str | None = None, sheet:
 
     moves = []
     for row in table.rows:
-        old, new = (absolute(row.cells[name], row.line) for name in ("old", "new"))
+        old = absolute(row.cells["old"], row.line)
+        new = absolute(row.cells["new"].removesuffix(";"), row.line)  # as a line of nginx's map ends
         written = {name: _PASSWORD.sub("", text) for name, text in row.cells.items()}
         moves.append(Move(row.line, old or written["old"], new or written["new"], bool(old and new)))
     skipped = [row for row in table.skipped if row.reason is not Skip.ABOVE_HEADER]

@@ -26,6 +26,7 @@ _EXTENSIONS = {".csv": Format.CSV, ".tsv": Format.TSV, ".xlsx": Format.XLSX, ".x
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SEPARATORS = ",;\t|"
 _TAB_BETWEEN_CELLS = re.compile(r"\S *\t[\t ]*(?!#\s)\S")
+_NGINX_PAIR = re.compile(r" */[^\s;]* +(?:/|https?:)[^\s;]*;\s*")
 
 
 def read_table(
@@ -92,6 +93,8 @@ def _from_text(text: delimited.Text, format: Format, columns: Sequence[Column], 
         separator = None  # with one column, a comma is part of its URL
     elif format is Format.TXT and not headers and not several:
         separator = None
+    elif several and not headers and any(map(_NGINX_PAIR.fullmatch, lines)):
+        separator = " "
     else:
         separator = delimited.separator(text, _SEPARATORS + " " * (several and not headers))
     if too_many(text.line_count) and too_many(delimited.count_rows(text, separator)):
