@@ -19,6 +19,7 @@ from linkproof.store import settings as store_settings
 
 BUSY_SECONDS = 15
 
+_WAL_BYTES = 64_000_000  # or the log stays as large as the largest run that was ever saved
 _SQLITE = "django.db.backends.sqlite3"
 _POSTGRESQL = "django.db.backends.postgresql"
 
@@ -36,7 +37,7 @@ def configuration() -> dict[str, Any]:
             found = dict(dj_database_url.parse(url))
     if found.get("ENGINE") == _SQLITE and found["NAME"] not in ("", ":memory:"):
         # Immediate transactions take the write lock at once, so that two writers queue instead of failing.
-        pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL"
+        pragmas = f"PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit={_WAL_BYTES}"
         found["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": BUSY_SECONDS, "init_command": pragmas}
     elif found.get("ENGINE") == _POSTGRESQL:
         defaults = {"connect_timeout": 10, "options": f"-c lock_timeout={BUSY_SECONDS}s"}

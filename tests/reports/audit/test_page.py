@@ -95,6 +95,18 @@ def test_crawled_markup_is_text(show, report_of, dead_link):
     assert page.locator(f"img, a:not([href^='{SITE}'], [href^='#'])").count() == 0
 
 
+def test_a_table_past_its_limit_keeps_every_task_and_says_that_it_is_cut(show, report_of, dead_link, monkeypatch):
+    monkeypatch.setattr("linkproof.reports.audit.page.MOST_ROWS", 10)
+    thin = [Issue("thin_content", Severity.MEDIUM, f"{SITE}{number}") for number in range(30)]
+    last = Issue("title_too_long", Severity.LOW, f"{SITE}long")
+    tab = show(report_of(dead_link(), *thin, last, pages=[PageRow(issue.url, 200) for issue in thin]))
+    rows = tab.locator("#issues tbody tr").all_inner_texts()
+    assert (len(rows), "/gone" in rows[0], "/long" in rows[-1]) == (10, True, True)
+    assert tab.locator("#pages tbody tr").count() == 10
+    assert tab.get_by_text("shows only a part").count() == 2
+    assert tab.get_by_text("Show 8 issues in the table").count() == 1
+
+
 def test_sources_do_not_swell_the_file(report_of, dead_link):
     output.write_html(report_of(*(dead_link(str(n), 100) for n in range(1000))), path := Path("report.html"))
     text = path.read_text()

@@ -1,6 +1,7 @@
 """report.html. The fix list is plain HTML, so that it prints; issues and pages are data that a script pages through."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 
@@ -17,11 +18,15 @@ from linkproof.reports.widgets import Bar, DataTable, Detail, Field, Record
 #: The worst issues list up to `SOURCES_SHOWN` sources each. Once this many are in the file, the rest list a few.
 _SOURCES_IN_ALL = 10_000
 _FEW_SOURCES = 3
+#: With more rows in a table, the file is too large to send, and a browser stalls on it.
+MOST_ROWS = 100_000
 
 
 def document(report: Report, tasks: list[Task]) -> Iterator[str]:
     wording = Wording(report.run.site)
     issues, pages = _Issues(report, wording), _Pages(report, wording)
+    # Only the longest tasks lose rows, so that each can still be looked at.
+    share = bisect_right(range(1, MOST_ROWS + 1), MOST_ROWS, key=lambda most: sum(min(t.count, most) for t in tasks))
     return html.render(
         "audit.html",
         report=report,
@@ -42,7 +47,9 @@ def document(report: Report, tasks: list[Task]) -> Iterator[str]:
         trend=charts.trend(report.trend),
         indexable=sum(page.indexable for page in report.pages),
         pages=pages,
-        issue_table=issues.current(tasks),
+        issue_table=issues.current(tasks, share),
+        share=share,
+        most_rows=MOST_ROWS,
         fixed_table=issues.apart("fixed", report.fixed),
         muted_table=issues.apart("muted", report.muted),
     )
@@ -57,7 +64,7 @@ class _Issues:
         self._report, self._wording, self._room = report, wording, _SOURCES_IN_ALL
         self._severities: Codes = {key: (_(name), TONES[key]) for key, name in words.SEVERITIES.items()}
 
-    def current(self, tasks: list[Task]) -> DataTable:
+    def current(self, tasks: list[Task], share: int) -> DataTable:
         compared = self._report.compared
         states: Codes = {key: (_(name), STATE_TONES[key]) for key, name in words.STATE_BADGES.items()}
         # Only the number: a task's name would match a search in every one of its rows.
@@ -69,7 +76,7 @@ class _Issues:
             Field("state", _("State"), "badge", states, filter=compared, show="always" if compared else "never"),
             Field("task", _("Task"), codes=ranks, filter=True, show="never"),
         ]
-        records = (self._record(issue, rank) for rank, task in enumerate(tasks, 1) for issue in task.issues)
+        records = (self._record(issue, rank) for rank, task in enumerate(tasks, 1) for issue in task.issues[:share])
         return DataTable("issues", fields, records, 25, self._wording.origin)
 
     def apart(self, name: str, issues: list[Issue]) -> DataTable:
@@ -78,7 +85,7 @@ class _Issues:
         note = Field("note", _("Reason") if muted else _("Evidence"))
         records = (
             Record([*self._cells(issue), issue.muted if muted else wording.line(issue.type, issue.details)])
-            for issue in issues
+            for issue in issues[:MOST_ROWS]
         )
         return DataTable(name, [*self._fields(issues), note], records, 10, wording.origin)
 
@@ -158,7 +165,7 @@ class _Pages:
 
     def _records(self) -> Iterator[Record]:
         path, counts = self._wording.path, Counter(issue.url for issue in self._report.issues)
-        for page, status, level, speed in zip(self._pages, *self._classes.values(), strict=True):
+        for page, status, level, speed in zip(self._pages[:MOST_ROWS], *self._classes.values(), strict=False):
             figures = (page.depth, page.inlinks, round(page.rank, 2), page.words, page.response_ms)
             cells = (
                 path(page.url),
