@@ -22,7 +22,6 @@ from typing import Any
 from urllib.request import Request, urlopen
 
 import rig
-import scale
 import visiting
 
 from linkproof.store import database
@@ -100,7 +99,7 @@ def site_of(size: int, letters: str = LATIN, ending: str = ".md") -> Iterator[tu
 def measure(name: str, going_on: Callable[[], bool], result: Callable[[], str]) -> None:
     began, spent, peak = time.monotonic(), cpu_seconds(), 0
     while going_on():
-        peak = max(peak, sum(map(memory, children())))
+        peak = max(peak, sum(map(rig.memory, children())))
         time.sleep(0.1)
     seconds = time.monotonic() - began
     time.sleep(1)  # a job's time is counted once its process has gone
@@ -117,16 +116,6 @@ def cpu_seconds() -> float:
     """Of the commands that have ended, and of the jobs that the service has ended."""
     ticks = sum(int(field) for pid in children() for field in Path(f"/proc/{pid}/stat").read_text().split()[15:17])
     return os.times().children_user + os.times().children_system + ticks / os.sysconf("SC_CLK_TCK")
-
-
-def memory(pid: int) -> int:
-    """As `scale.memory`, with the children of every thread: the service starts its jobs from one."""
-    tasks = (task for task in Path(f"/proc/{pid}/task").glob("*") if task.name != str(pid))
-    try:
-        others = [int(child) for task in tasks for child in (task / "children").read_text().split()]
-    except OSError:
-        others = []
-    return scale.memory(pid) + sum(map(scale.memory, others))
 
 
 def command(name: str, *arguments: str | Path) -> None:

@@ -22,7 +22,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import rig
-from scale import memory
 
 TARGET = f"http://127.0.0.1:{rig.PORT}/solar.html"
 ANCHOR = "solar station"
@@ -103,7 +102,7 @@ def megabytes(command: list[str]) -> float:
         subprocess.Popen(command, cwd=folder, stdin=silent, stdout=silent, stderr=silent) as process,
     ):
         while process.poll() is None:
-            peak = max(peak, memory(process.pid))
+            peak = max(peak, rig.memory(process.pid))
             time.sleep(0.02)
     return peak / 1e6
 

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -98,6 +98,16 @@ def _run(command: Sequence[str | Path], open_files: int | None) -> Timing:
         done = subprocess.run(timed, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True)
         wall, user, system, kibibytes = map(float, figures.read().split())
     return Timing(wall, user + system, kibibytes * 1024 / 1e6, done.returncode, done.stdout, done.stderr)
+
+
+def memory(pid: int) -> int:
+    """Bytes held by a process and all that it started, with shared pages counted once."""
+    with suppress(OSError, IndexError):
+        lists = Path(f"/proc/{pid}/task").glob("*/children")
+        children = [int(child) for listed in lists for child in listed.read_text().split()]
+        own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]) * 1024
+        return own + sum(map(memory, children))
+    return 0
 
 
 def print_header() -> None:

@@ -20,22 +20,13 @@ import sitegen
 URL = f"http://127.0.0.1:{rig.PORT}/"
 
 
-def memory(pid: int) -> int:
-    """Bytes held by a process and its children, with shared pages counted once."""
-    with suppress(OSError, IndexError):
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]) * 1024
-        return own + sum(memory(int(child)) for child in children)
-    return 0
-
-
 def command(home: str, *arguments: str) -> tuple[float, float]:
     """The seconds and the peak megabytes of one command, sampled ten times a second."""
     started, peak = time.monotonic(), 0
     environment = {**os.environ, "LINKPROOF_HOME": home}
     with subprocess.Popen([rig.need("linkproof"), *arguments], env=environment, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            peak = max(peak, memory(process.pid))
+            peak = max(peak, rig.memory(process.pid))
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.1)
     if process.returncode:

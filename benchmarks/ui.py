@@ -1,4 +1,4 @@
-"""Times each admin page of a real `linkproof serve`, for a site of 500,000 URLs and about a million issues.
+"""Times each admin page of a real `linkproof serve`, and the reports, for 500,000 URLs and about a million issues.
 
     python benchmarks/ui.py [--pages N] [--requests N] [--home FOLDER]
 
@@ -17,6 +17,7 @@ import time
 from pathlib import Path
 
 import rig
+import scale
 from msgspec.structs import replace
 from visiting import PASSWORD, Visitor, serving
 
@@ -150,6 +151,9 @@ def main() -> None:
             fill(options.pages, home)
         with serving():
             measure(options.requests)
+        print("\n| Command | Time | Memory | |\n|---|--:|--:|---|")
+        scale.row("`report --against`", *scale.command(str(home), "report", "--against", "1"))
+        scale.row("`report --out`", *scale.command(str(home), "report", "--out", f"{scratch}/out"))
 
 
 if __name__ == "__main__":
