@@ -7,7 +7,8 @@ import pytest
 from linkproof.autolink.atlas import Atlas, Audited
 from linkproof.autolink.dictionary import Term
 from linkproof.autolink.planner import Limits
-from support.linking import linked, planned
+from linkproof.autolink.suggestions import Need, find
+from support.linking import Texts, linked, planned
 
 TEXT = [
     "A ⟦Heat Pump⟧, and a second heat pump.",
@@ -180,9 +181,12 @@ def test_a_form_of_two_terms_links_nowhere():
 
 
 @pytest.mark.parametrize("head", ["---\ndraft: true\n---", "+++\ndraft = true\n+++", "---\npublished: false\n---"])
-def test_a_draft_gets_no_link_which_no_crawl_could_see(head):
-    plan = planned({"a.md": f"{head}\ntank", "b.md": "+++\ndraft = false\n+++\ntank"})
-    assert ([change.page.id for change in plan.changes], [each.name for each in plan.skipped]) == (["b.md"], ["a.md"])
+def test_a_draft_gets_links_but_is_not_suggested_as_a_cure(head):
+    pages = {"a.md": f"{head}\ntank", "b.md": "+++\ndraft = false\n+++\ntank"}
+    assert [change.page.id for change in planned(pages).changes] == ["a.md", "b.md"]
+    atlas = Atlas("https://site.test/", [Audited("https://site.test/tanks/", live=True, title="Tank")])
+    (found,) = find(atlas, dict.fromkeys(atlas.pages, Need.ORPHAN), Texts(pages).documents()).suggestions
+    assert [mention.name for mention in found.mentions] == ["b.md"]
 
 
 @pytest.mark.parametrize("text", ["---\na: [\n---\ntank", "---\ntitle: a\n\ntank", "+++\n=\n+++\ntank", "a\0 tank"])

@@ -47,8 +47,7 @@ class Page:
     def __init__(self, document: Document, atlas: Atlas) -> None:
         self.prose = EDITORS[document.syntax](decode(document))
         self._site, about = atlas.site, self.prose.about
-        if about.get("draft", "").lower() == "true" or about.get("published", "").lower() == "false":
-            raise PageError(_("It is not published."))
+        self.is_draft = about.get("draft", "").lower() == "true" or about.get("published", "").lower() == "false"
         self.title = document.title or about.get("title", "")
         self.file = "/" + urls.escaped(document.path)
         stem = posixpath.splitext(self.file)[0]

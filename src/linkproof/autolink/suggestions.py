@@ -149,6 +149,8 @@ def _matcher(options: Iterable[Suggestion]) -> Matcher:
 
 def _mentions(matcher: Matcher, targets: list[tuple[str, str]], document: Document, page: Page) -> dict[int, Mention]:
     """The first place where the page could link with each option. `targets` holds each option's key and language."""
+    if page.is_draft:  # its link would cure nothing
+        return {}
     barred, source = page.selves.union(key for key, _text in page.linked()), page.prose.source
     found: dict[int, Mention] = {}
     for start, end, number in page.prose.occurrences(matcher):
