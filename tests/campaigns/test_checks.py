@@ -12,7 +12,7 @@ from django.db import connection
 from linkproof.backlinks import Placement
 from linkproof.errors import ConflictError, RefusedError
 from linkproof.net import Network
-from linkproof.store import auditing, config
+from linkproof.store import auditing, config, retention
 from linkproof.store.campaigns import checking, documents, links, roster, schedule, turns
 from linkproof.store.models import CampaignCheck, ClaimFile, LinkEvent
 from support.audits import SITE
@@ -233,9 +233,7 @@ def test_the_schedule(desk, any_database):
     assert checks_by(50) == 2
 
 
-def test_old_checks_that_found_nothing_are_pruned(desk, web, any_database, monkeypatch):
-    monkeypatch.setattr(turns, "_NEWEST_KEPT", 2)
-
+def test_old_checks_that_found_nothing_are_pruned_only_on_request(desk, web, any_database):
     def days():
         return [(check.finished_at - day(0)).days for check in CampaignCheck.objects.order_by("id")]
 
@@ -243,12 +241,15 @@ def test_old_checks_that_found_nothing_are_pruned(desk, web, any_database, monke
     for number in (0, 1, 2, 3):
         web[A] = post("wind" if number > 1 else "solar kit")
         desk.check(number)
+    retention.prune(day(200))
     assert days() == [0, 1, 2, 3]
+    config.change(None, {"history_retention_days": 90})
+    retention.prune(day(200))
+    assert days() == [0, 2, 3]
     desk.check(200)
-    assert days() == [0, 2, 3, 200]
     desk.check(201)
-    desk.check(202)
-    assert days() == [0, 2, 200, 201, 202]
+    retention.prune(day(202))
+    assert days() == [0, 2, 200, 201]
     assert desk.timeline(A) == [("first_check", 0), ("anchor_changed", 2)]
     assert not LinkEvent.objects.filter(found_by=None).exists()
 

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from linkproof.store import config, history
-from linkproof.store.models import ACTIVE, Issue, LoginAttempt, Occurrence, Run, Session, Site
+from linkproof.store.models import ACTIVE, CampaignCheck, Issue, LoginAttempt, Occurrence, Run, Session, Site
 
 LOGIN_WINDOW = timedelta(minutes=15)
 
@@ -19,6 +19,15 @@ def prune(now: datetime) -> None:
     for site in sites:
         if days := settings[site.id]["history_retention_days"]:
             _prune_site(site, now - timedelta(days=days))
+    if days := config.value(None, "history_retention_days"):
+        _prune_checks(now - timedelta(days=days))
+
+
+def _prune_checks(before: datetime) -> None:
+    """A campaign's timelines stay whole, and so do the checks that they name, and its latest."""
+    later = CampaignCheck.objects.filter(campaign=OuterRef("campaign"), id__gt=OuterRef("id"), status="completed")
+    quiet = CampaignCheck.objects.filter(Exists(later), finished_at__lt=before, events=None)
+    quiet.exclude(status="failed", announced=False).delete()  # only a failure may still owe an alert
 
 
 def _prune_site(site: Site, before: datetime) -> None:

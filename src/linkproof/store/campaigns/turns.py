@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from enum import StrEnum, auto
 
 from django.db import Error, IntegrityError, connection, transaction
@@ -19,8 +19,6 @@ from linkproof.store.models import ACTIVE, Campaign, CampaignCheck, Trigger
 _HEARTBEAT_SECONDS = 0.5
 #: A check that has outlived this many owners may be what kills them.
 _MOST_OWNERS = 5
-#: A check that changed no link is deleted once it is this old and has this many after it.
-_KEPT, _NEWEST_KEPT = timedelta(days=90), 100
 
 
 class Status(StrEnum):
@@ -130,14 +128,6 @@ def taken(campaign: Campaign, now: datetime, queued: int | None = None) -> Itera
         lock.release()
 
 
-def _prune(campaign: Campaign, now: datetime) -> None:
-    """Timelines, evidence and the checks that a timeline names are never touched."""
-    oldest_kept = campaign.checks.order_by("-id").values_list("id", flat=True)[_NEWEST_KEPT - 1 :].first()
-    quiet = campaign.checks.filter(id__lt=oldest_kept or 0, finished_at__lt=now - _KEPT, events=None)
-    # Only a failure may still owe an alert.
-    quiet.exclude(status=Status.FAILED, announced=False).delete()
-
-
 @transaction.atomic
 def _seize(campaign: Campaign, now: datetime, queued: int | None) -> Turn:
     if queued is None:
@@ -151,5 +141,4 @@ def _seize(campaign: Campaign, now: datetime, queued: int | None) -> Turn:
     ours = {"owner": machine.name(), "epoch": F("epoch") + 1, "heartbeat": Now(), "started_at": now}
     if not row.filter(status=Status.QUEUED).update(status=Status.RUNNING, **ours):
         raise busy(campaign)
-    _prune(campaign, now)
     return Turn(row.get())
