@@ -63,13 +63,15 @@ def read(path: str | PathLike[str], site: str | None, live: Callable[[str], str]
     for name, line, term, active in entries(path, site):
         if active:
             with naming_line(name, line):
-                first, target = seen.setdefault(spelling(term.text), (line, term.target))
-                if target != term.target:
-                    raise InputError(
-                        _("“{term}” has another target on line {line}.").format(term=term.text, line=first)
-                    )
+                refuse_second_target(seen.setdefault(spelling(term.text), (line, term.target)), term.text, term.target)
                 terms.append(Term(term.text, live(term.target), term.forms))
     return terms
+
+
+def refuse_second_target(first: tuple[int, str], term: str, target: str) -> None:
+    """`first` is the line on which a file first has the term, and its target there."""
+    if first[1] != target:
+        raise InputError(_("“{term}” has another target on line {line}.").format(term=term, line=first[0]))
 
 
 def entries(path: str | PathLike[str], site: str | None) -> Iterator[tuple[str, int, Term, bool]]:

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from linkproof.autolink import dictionary as dictionary_file
 from linkproof.autolink.rows import naming_line
-from linkproof.errors import ConflictError, InputError
+from linkproof.errors import ConflictError
 from linkproof.i18n import _
 from linkproof.store import dictionary, history
 from linkproof.store.models import Site, Term
@@ -36,15 +36,17 @@ def run(site: Site, file: Path, *, replace: bool) -> Imported:
 
 def _read(site: Site, file: Path) -> dict[str, Term]:
     targets = dictionary.Targets(site)
-    found: dict[str, tuple[int, Term]] = {}
+    found: dict[str, Term] = {}
+    seen: dict[str, tuple[int, str]] = {}
     for name, line, term, active in dictionary_file.entries(file, history.address(site)):
         with naming_line(name, line):
             row = dictionary.unsaved(site, term.text, term.target, active, term.forms)
             row.target_url = targets.require(row.target_url) if active else row.target_url
-            earlier, first = found.setdefault(row.key, (line, row))
-            if first.target_url != row.target_url:
-                raise InputError(_("“{term}” has another target on line {line}.").format(term=row.term, line=earlier))
-    return {key: row for key, (_line, row) in found.items()}
+            dictionary_file.refuse_second_target(
+                seen.setdefault(row.key, (line, row.target_url)), row.term, row.target_url
+            )
+            found.setdefault(row.key, row)
+    return found
 
 
 def _replace(old: Term, new: Term) -> bool:
