@@ -203,7 +203,8 @@ def check_example(block, request):
     request.addfinalizer(lambda: REGISTRY.pop(added))
     assert f"### {added}" in "".join(runpy.run_path(str(ROOT / "scripts" / "reference.py"))["reference"]())
     (tests,) = (block for block in PAGES["contributing.md"].blocks("python") if "trap(" in block)
-    for case in eval(f"[{tests}]", vars(cases)):
+    exec(tests, names := dict(vars(cases)))
+    for case in names["CASES"]:
         case.verify(request.getfixturevalue("web"))
 
 
