@@ -20,10 +20,11 @@ _RUN = click.IntRange(1, 2**62)
 def command(target: str | None, run: int | None, against: int | None, as_json: bool, out: Path | None) -> None:
     """Show a stored run, and what changed in it."""
     from linkproof.cli import showing
+    from linkproof.cli.running import progress_bar
     from linkproof.reports import files
     from linkproof.store import database
 
-    with database.opened():
+    with database.opened(), progress_bar():
         from linkproof.store import history, sites
 
         site = sites.require(target) if target else None

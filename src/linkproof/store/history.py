@@ -156,8 +156,11 @@ def compare(run: Run, found: list[Issue], against: Run | None) -> list[Issue]:
         message = _("Run {against} is not an earlier run of the same site as run {id}.")
         raise InputError(message.format(against=against.id, id=run.id))
     # What became of each issue last, up to this run: an issue that came back was not fixed after all.
-    outcomes = dict(rows.filter(since__lte=run.id).order_by("since").values_list("issue__fingerprint", "fixed_in"))
+    once_fixed = rows.filter(issue__in=rows.filter(fixed_in__lte=run.id).values("issue"), since__lte=run.id)
+    outcomes = dict(once_fixed.order_by("since").values_list("issue__fingerprint", "fixed_in"))
     fixed = {fingerprint for fingerprint, fixed_in in outcomes.items() if fixed_in and fixed_in <= run.id}
-    ever_fixed = set(rows.filter(fixed_in__lte=run.id).values_list("issue__fingerprint", flat=True))
-    before = {issue.fingerprint: issue for issue in as_issues(occurrences(against))}
-    return diff(before, found, lambda issue: issue.fingerprint in fixed, ever_fixed)
+    # Most issues are in both runs, so only those that ended are loaded a second time.
+    later = set(occurrences(run).filter(since__gt=against.id).values_list("issue__fingerprint", flat=True))
+    before = {issue.fingerprint: issue for issue in found if against.judged and issue.fingerprint not in later}
+    before.update((issue.fingerprint, issue) for issue in as_issues(occurrences(against).exclude(until=None)))
+    return diff(before, found, lambda issue: issue.fingerprint in fixed, outcomes)
