@@ -55,7 +55,7 @@ def compare(name: str, root: Path, runs: int, planted: dict[str, int]) -> None:
             rig.print_row(f"{name}: Scrapy, links by {links}", timing, result)
         if wget := rig.find("wget2"):
             timing = rig.measure(
-                [wget, "--spider", "--recursive", "--level=0", "--max-threads=32", "--timeout=2", "--quiet", URL]
+                [wget, "--spider", "--recursive", "--level=0", "--max-threads=32", "--tries=1", "--quiet", URL]
             )
             rig.print_row(f"{name}: wget2 --spider", timing, f"{timing.seconds / ours:.1f} times our time")
 
