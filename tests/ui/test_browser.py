@@ -165,6 +165,9 @@ def test_the_demo_closes_the_loop_on_accessible_pages(launch, tabs, tmp_path):
         assert tab.page.evaluate("document.documentElement.scrollWidth") <= 360, path
     tab.page.set_viewport_size({"width": 1280, "height": 800})
 
+    tab.page.goto("/campaigns/1/")
+    expect(tab.page.get_by_role("row").filter(has_text="gadgetdigest")).to_contain_text("Defective")
+
     tab.page.goto(site + "linking")
     tab.page.get_by_label("Select every row").check()
     tab.press("Approve and insert")

@@ -3,10 +3,16 @@
 import secrets
 from pathlib import Path
 
+from django.utils import timezone
+
+from linkproof import i18n
+from linkproof.backlinks import Order, read_delivery
 from linkproof.demo import Sample, Stage
-from linkproof.server import linking
+from linkproof.server import campaign_checking, linking
 from linkproof.store import accounts, auditing, config, dictionary, link_jobs, sites
+from linkproof.store.campaigns import deliveries, roster, turns
 from linkproof.store.link_jobs import Kind
+from linkproof.store.models import Trigger
 from linkproof.store.roles import Role
 
 _TERMS = {"larger station": "/shop/power-station-1200/", "winter bundle": "/shop/winter-bundle/"}
@@ -23,5 +29,15 @@ def seed(sample: Sample, content: Path) -> tuple[str, str]:
         dictionary.add(site, term, target)
     for kind in (Kind.SUGGEST, Kind.PLAN):
         linking.attempt(link_jobs.request(site, kind).id, lambda: False)
+    _watch(sample, content.with_name("delivery.csv"))
     password = secrets.token_hex(8)
     return accounts.add("demo", Role.ADMIN, password).name, password
+
+
+def _watch(sample: Sample, file: Path) -> None:
+    file.write_text(sample.delivery)
+    now, order = timezone.now(), Order()
+    rows = deliveries.targeted(read_delivery(file).placements, order)
+    campaign = roster.change(deliveries.start("Spring", rows, now)[0], now, allow_private=True)
+    deliveries.add(campaign, file.name, rows, order, now, uploaded=True)
+    campaign_checking.attempt(turns.request(campaign, Trigger.MANUAL, now, i18n.language()).id, lambda: False)
