@@ -111,18 +111,19 @@ def any_database(request, monkeypatch, isolated):
 def service(web, request):
     """The service in this process, with one site and a user for each role. `any_database` chooses its database."""
     from linkproof.store import database
-    from support.service import Service
 
     if "any_database" in request.fixturenames:
         request.getfixturevalue("any_database")
     with database.opened():
+        from support.service import Service
+
         yield Service(web)
 
 
 @pytest.fixture
 def launch(tmp_path):
     """Starts `linkproof serve` or `linkproof worker`, and kills what is left of them afterwards."""
-    from support.service import Process
+    from support.processes import Process
 
     started = []
 
