@@ -25,7 +25,9 @@ with atheris.instrument_imports(include=["linkproof"]):
     from support.linking import linked
 
 SCRATCH = tempfile.TemporaryDirectory()
-OURS = re.compile(r'\[([^\[\]]+)\]\(/(?:pumps|heat|tanks)/\)|<a href="/(?:pumps|heat|tanks)/">([^<]+)</a>')
+# The target of each of the sample terms, as either editor writes it.
+TARGET = r"/(?:pumps|heat|tanks|ete|pol|c_%28language%29|c_\(language\))/|/research/\?a=1&(?:amp;)?b=2"
+OURS = re.compile(rf'\[([^\[\]]+)\]\((?:{TARGET})\)|<a href="(?:{TARGET})">([^<]+)</a>')
 
 
 def tables(data: bytes) -> None:
