@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from linkproof.autolink.suggestions import FEW_MENTIONS, MANY_MENTIONS
-from linkproof.cli.autolink_editing import echo, echo_json, only_site, store_at
+from linkproof.cli.autolink_editing import echo, only_site, store_at
+from linkproof.cli.printing import print_json
 from linkproof.cli.running import interruptible, progress_bar
 from linkproof.errors import ConflictError, InputError
 from linkproof.i18n import _
@@ -57,7 +58,7 @@ def suggest(address: str | None, target: str | None, most_pages: int, out: Path 
         )
         files.write_csv(out, ("term", "target_url", "is_active", "forms", "need", "mentions"), rows)
     if as_json:
-        echo_json(report.suggestions_json(found))
+        print_json(report.suggestions_json(found))
         return
     echo(report.skipped(found.skipped), err=True)
     site_flag = ["--site", target] if target else []
@@ -120,7 +121,7 @@ def log(target: str | None, number: int | None, *, as_json: bool) -> None:
         batches = list(map(edits.summary, rows))
         links = edits.logged(edits.links(rows[0]).iterator() if number else ())
         if as_json:
-            echo_json(
+            print_json(
                 report.streamed("links", links, batches=batches) if number else report.streamed("batches", batches)
             )
             return

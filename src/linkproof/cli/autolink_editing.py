@@ -15,6 +15,7 @@ from linkproof.audit.source import parse_target
 from linkproof.autolink import plan_file
 from linkproof.autolink.content import Access, ContentStore, open_store
 from linkproof.autolink.plan import Plan
+from linkproof.cli.printing import print_json
 from linkproof.cli.running import interruptible, progress_bar
 from linkproof.errors import CancelledError, InputError
 from linkproof.i18n import _
@@ -36,11 +37,6 @@ def store_at(address: str) -> ContentStore:
 def echo(lines: Iterable[str], *, err: bool = False) -> None:
     if text := "\n".join(lines):
         click.echo(text, err=err)
-
-
-def echo_json(parts: Iterable[bytes]) -> None:
-    sys.stdout.buffer.writelines(parts)
-    sys.stdout.flush()
 
 
 def only_site() -> "Site | None":
@@ -111,7 +107,7 @@ def plan(address: str, dictionary: Path | None, site: str | None, out: Path | No
     if out:
         files.write_csv(out, plan_file.HEADER, plan_file.rows(found))
     if as_json:
-        echo_json(report.plan_json(found))
+        print_json(report.plan_json(found))
         return
     show_diff(found)
     echo([*report.skipped(found.skipped), report.plan_summary(found)], err=True)

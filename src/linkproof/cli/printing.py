@@ -1,4 +1,4 @@
-"""Lines and plain tables for a terminal."""
+"""What a command prints: lines, plain tables and JSON."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -16,6 +16,12 @@ def print_lines(lines: Iterable[str], *, err: bool = False) -> None:
         width = get_terminal_size().columns - 1
         lines = [folded(line, width) for line in lines]
     click.echo("\n".join(lines), err=err)
+
+
+def print_json(parts: Iterable[bytes]) -> None:
+    """A document in pieces, as UTF-8 whatever the terminal's encoding."""
+    sys.stdout.buffer.writelines(parts)
+    sys.stdout.flush()
 
 
 def folded(line: str, width: int) -> str:

@@ -1,13 +1,12 @@
 """How `audit` and `report` both show a run."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from linkproof.audit.report import Report, Run, Status
-from linkproof.cli.printing import print_lines
+from linkproof.cli.printing import print_json, print_lines
 from linkproof.cli.running import interruptible, progress_bar
 from linkproof.errors import Exit
 from linkproof.i18n import _
@@ -26,8 +25,7 @@ def show(report: Report, write: Callable[[], Path] | None, *, as_json: bool, sum
                 page = write()
     finally:
         if as_json:
-            sys.stdout.buffer.writelines(chunk.encode() for chunk in document.chunks(report))
-            sys.stdout.flush()
+            print_json(chunk.encode() for chunk in document.chunks(report))
         elif summary:
             print_lines(terminal.summary(report))
     if as_json:
