@@ -7,8 +7,12 @@ from hypothesis import settings
 
 from linkproof import cli, i18n
 from linkproof.net import Network
+from linkproof.store import database
 from support.needs import program
 from support.web import Web
+
+# So that tests can import models at their top. Each then connects to a database of its own.
+database._set_up({"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"})
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("seeded")
@@ -108,16 +112,20 @@ def any_database(request, monkeypatch, isolated):
 
 
 @pytest.fixture
-def service(web, request):
-    """The service in this process, with one site and a user for each role. `any_database` chooses its database."""
-    from linkproof.store import database
-
+def opened_database(request):
+    """SQLite or, for a test that also takes `any_database`, each kind."""
     if "any_database" in request.fixturenames:
         request.getfixturevalue("any_database")
     with database.opened():
-        from support.service import Service
+        yield
 
-        yield Service(web)
+
+@pytest.fixture
+def service(web, opened_database):
+    """The service in this process, with one site and a user for each role."""
+    from support.service import Service
+
+    return Service(web)
 
 
 @pytest.fixture

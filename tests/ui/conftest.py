@@ -1,9 +1,5 @@
 import pytest
 
-from linkproof.store import database
-
-database._set_up({"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"})  # for imports of models
-
 
 @pytest.fixture
 def as_user(service):
